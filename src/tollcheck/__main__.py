@@ -1,0 +1,3 @@
+from tollcheck.cli import main
+
+main(prog_name="tollcheck")

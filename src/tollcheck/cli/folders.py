@@ -1,0 +1,20 @@
+"""Lay out a packaged period folder for the user, without writing over anything."""
+
+import shutil
+from pathlib import Path
+
+from tollcheck.core.errors import InputError
+
+
+def copy_new(source: Path, target: Path) -> None:
+    names = {path.stem for path in source.iterdir() if path.is_file()}
+    copies = [(path, target / path.relative_to(source)) for path in sorted(source.rglob("*")) if path.is_file()]
+    try:
+        taken = [path for path in target.iterdir() if path.stem.casefold() in names] if target.is_dir() else []
+        for path in sorted([*taken, *(copy for _, copy in copies if copy.exists())]):
+            raise InputError(str(path), "this file is already there", "Name a new folder; nothing was written.")
+        (target / "notes").mkdir(parents=True, exist_ok=True)
+        for path, copy in copies:
+            shutil.copyfile(path, copy)
+    except OSError as error:
+        raise InputError(str(target), f"the folder cannot be written: {error.strerror}", "Name another.") from error

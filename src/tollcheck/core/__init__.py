@@ -1,0 +1,1 @@
+"""Exact quantities, places, errors and the frozen records that the other packages share."""

@@ -1,0 +1,7 @@
+"""Batch ids and references, which are any text."""
+
+
+def identity(identifier: str) -> str:
+    """What two spellings of one identifier share: letter case, spacing and leading zeros do not count."""
+    text = " ".join(identifier.split()).casefold()
+    return (text.lstrip("0") or "0") if text.isdigit() else text

@@ -1,0 +1,95 @@
+"""What the reader makes of one note: a settled quantity, or a hold."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+
+from tollcheck.core.places import Line
+from tollcheck.core.records import Kind
+
+
+class Reason(StrEnum):
+    """Why a note is held. `rules.procedure.HOLDS` has the wording."""
+
+    NO_QUANTITY = "no-quantity"
+    UNCLEAR_FIGURE = "unclear-figure"
+    UNEXPLAINED_WEIGHT = "unexplained-weight"
+    UNEXPLAINED_REMARK = "unexplained-remark"
+    WEIGHT_DOUBTED = "weight-doubted"
+    STILL_OPEN = "still-open"
+    FIGURES_DISAGREE = "figures-disagree"
+    NO_TARE = "no-tare"
+    OTHER_UNIT = "other-unit"
+    FRACTION = "fraction"
+    CORRECTION_UNCLEAR = "correction-unclear"
+    CORRECTION_ORDER = "correction-order"
+    CONTINUATION_MISSING = "continuation-missing"
+    CONTINUATION_SHARED = "continuation-shared"
+    COPIES_DIFFER = "copies-differ"
+    KIND_CONTRADICTS = "kind-contradicts"
+    NOT_DIVIDED = "not-divided"
+    DAMAGED = "damaged"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What was done with one line, and under which rule."""
+
+    line: Line
+    used: bool
+    why: str
+    rule: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One row's share of a settled quantity. `batch_ids` are the batches that the row names."""
+
+    quantity: Decimal
+    line: Line
+    batch_ids: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """The note gives this quantity. `line` carries the governing figure, or last changed it."""
+
+    quantity: Decimal
+    line: Line
+    parts: tuple[Part, ...] = ()
+    cancelled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The note does not settle its quantity. `candidates` are figures that a person might choose."""
+
+    reason: Reason
+    lines: tuple[Line, ...]
+    candidates: tuple[Decimal, ...] = ()
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Particulars:
+    """What a note says beside its quantity. `dates` are the readings of its first date."""
+
+    kinds: frozenset[Kind] = frozenset(Kind)
+    kind_line: Line | None = None
+    batches: tuple[tuple[str, Line], ...] = ()
+    materials: tuple[tuple[str, Line], ...] = ()
+    tickets: tuple[tuple[str, Line], ...] = ()
+    dates: tuple[date, ...] = ()
+    date_line: Line | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """All the paperwork for one reference, as it was read."""
+
+    ref: str
+    lines: tuple[Line, ...]
+    reading: Settled | Held
+    particulars: Particulars = Particulars()
+    steps: tuple[Step, ...] = ()

@@ -1,0 +1,177 @@
+"""What the words of a remark do, apart from any weight in it: cancel, withdraw, refuse, leave open, or nothing."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tollcheck.core.readings import Reason
+from tollcheck.reading import witness
+from tollcheck.reading.events import Act, Event
+from tollcheck.reading.pages import is_about_pages
+from tollcheck.reading.paper import NOT_MATERIAL, Role, Sentence, Side
+from tollcheck.reading.sides import voice_of
+from tollcheck.reading.tokens import Sort, Token, tags_of
+
+QUANTITY_WORDS = frozenset({"net", "weight", "quantity", "total", "gross", "tare"})
+_OTHER_SUBJECTS = frozenset({"topic", "packaging", "carrier", "sample", "elsewhere", "ordered"})
+_RISKS = frozenset(
+    {"cancel", "withdraw", "open", "hedge", "illegible", "wrong", "unweighed", "negation", "extra", "struck", "deduct"}
+    | {"overstated", "understated", "including", "replaced", "less", "more", "refuse"}
+)
+_WEAKLY_OPEN = ("quer", "disput", "provisional")
+
+
+def acts_in(sentence: Sentence, earlier: Sequence[Event]) -> Iterator[Event]:
+    """The events of a sentence that no weight carries. `earlier` are the note's events so far."""
+    in_dispute = any(event.act in (Act.CLAIM, Act.OPEN) for event in earlier)
+    changed = any(event.act in (Act.SET, Act.UP, Act.DOWN, Act.CANCEL) for event in earlier)
+    for tokens, has_weight in remarks_in(sentence):
+        if not any(token.sort is Sort.WORD or token.word == "?" for token in tokens) or "harmless" in tags_of(tokens):
+            continue
+        event = _stated_act(sentence, tokens, has_weight, in_dispute, changed, earlier)
+        if event is None and not has_weight:
+            event = _unstated_act(sentence, tokens, in_dispute, changed)
+        if event is None:
+            continue
+        event.tokens = tokens
+        side = voice_of(sentence) if event.act in (Act.CANCEL, Act.DOUBT, Act.WITHDRAW, Act.ACCEPT) else Side.OURS
+        side = sentence.passage.leaf.side if sentence.passage.leaf.side is not Side.OURS else side
+        if event.act is Act.CANCEL and side is not Side.OURS and not sentence.has("say", "ask"):
+            side = Side.UNKNOWN if sentence.passage.leaf.side is Side.OURS else side
+        if side is Side.THEIRS and (sentence.passage.leaf.side is Side.THEIRS or event.act is Act.CANCEL):
+            if event.act is not Act.OPEN:
+                yield Event(Act.CLAIM, sentence, claimed=event.act, tokens=tokens)
+                continue
+        elif side is Side.UNKNOWN and event.act in (Act.CANCEL, Act.REINSTATE):
+            event = Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, tokens=tokens, is_firm=True)
+        yield event
+
+
+def remarks_in(sentence: Sentence) -> Iterator[tuple[list[Token], bool]]:
+    """A sentence in the pieces that are judged apart: each cell of a form, and the clauses round a weight."""
+    weighed = {sentence.tokens[at].clause for each in sentence.figures if not each.is_count for at in (each.first, each.last)}
+    cell = 0
+    keys = []
+    for position, token in enumerate(sentence.tokens):
+        labelled = token.word == ":" or sentence.tokens[position - 1].word == ":"
+        cell += token.opens_cell and not labelled and not (sentence.is_prose and token.text.islower())
+        keys.append((cell, token.clause in weighed))
+    for (_, has_weight), group in groupby(zip(keys, sentence.tokens, strict=True), key=lambda pair: pair[0]):
+        yield [token for _, token in group], has_weight
+
+
+def is_negated(tokens: Sequence[Token], cue: Token) -> bool:
+    at = tokens.index(cue)
+    return any(token.has("negation") and token.clause == cue.clause for token in tokens[max(0, at - 4) : at])
+
+
+def _subject(tokens: Sequence[Token], cue: Token) -> frozenset[str]:
+    """The tags of the noun that a cue is said of: the nearest before it in its clause, or else after it."""
+    nouns = QUANTITY_WORDS | _OTHER_SUBJECTS | {"note", "own", "amendment", "row", "foreign"}
+    at = tokens.index(cue)
+    for token in [*reversed(tokens[:at]), *tokens[at + 1 : at + 5]]:
+        if token.clause == cue.clause and token.tags & nouns:
+            return token.tags
+    return frozenset()
+
+
+def _is_about_other(tokens: Sequence[Token], cue: Token) -> bool:
+    subject = _subject(tokens, cue)
+    return bool(subject & (_OTHER_SUBJECTS | {"foreign"})) and not subject & {"own", "amendment"}
+
+
+def _stated_act(
+    sentence: Sentence, tokens: list[Token], has_weight: bool, in_dispute: bool, changed: bool, earlier: Sequence[Event]
+) -> Event | None:
+    """An act that the words name, and that the witness does not veto."""
+
+    def cue(tag: str) -> Token | None:
+        return next((token for token in tokens if token.has(tag) and not is_negated(tokens, token)), None)
+
+    tags = tags_of(tokens)
+    if not tags & {"cancel", "reinstate", "withdraw", "replace", "replaced", "open", "refuse", "accept", "close", "confirm", "unweighed", "struck"}:
+        return None
+    if has_weight and all(each.role in NOT_MATERIAL or each.is_count for each in sentence.figures) and "cancel" not in tags:
+        return None
+    likely = witness.acts(tokens)
+    supposed = bool(tags & {"condition", "ask"}) or tokens[-1].word == "?"
+    cancelled = any(event.act is Act.CANCEL for event in earlier)
+    if cancelled and not supposed and (cue("reinstate") or cue("withdraw")) and likely["reinstate"] + likely["withdraw"] > 0.4:
+        return Event(Act.REINSTATE, sentence)
+    if cue("reinstate") and not supposed and likely["reinstate"] > 0.5:
+        return Event(Act.REINSTATE, sentence)
+    if (word := cue("open")) and not _is_about_other(tokens, word):
+        about_weight = tags & QUANTITY_WORDS or in_dispute or changed or has_weight or "reweigh" in sentence.tags
+        settled = tags & {"close", "withdraw"} and likely["open"] < 0.5
+        if about_weight and not settled and likely["open"] > (0.15 if not has_weight else 0) and "boilerplate" not in word.tags:
+            return Event(Act.OPEN, sentence, reason=Reason.STILL_OPEN, is_firm=not word.word.startswith(_WEAKLY_OPEN))
+    if not has_weight and tags & {"replace", "replaced"} and not supposed and not tags & (_OTHER_SUBJECTS | {"foreign", "negation"}):
+        passive = cue("replaced") and not cue("replace")
+        if tags & {"note", "own", "cancel", "later", "instead", "numbered", "elsewhere"} or len(tokens) < 4 or sentence.passage in sentence.passage.leaf.passages[:3]:
+            return Event(Act.REPLACED if passive else Act.REPLACE, sentence)
+    for word in (cue("cancel"), cue("withdraw"), cue("struck") if not has_weight else None):
+        if word is None or _is_about_other(tokens, word):
+            continue
+        subject = _subject(tokens, word)
+        if supposed:
+            return Event(Act.CLAIM, sentence, claimed=Act.CANCEL) if "ask" in tags and voice_of(sentence) is Side.THEIRS else None
+        of_change = "amendment" in subject or word.has("withdraw") or (has_weight and sentence.has("correct"))
+        if of_change and in_dispute and (sentence.has("party") or "say" in tags or "ask" in sentence.tags or not changed):
+            return Event(Act.REFUSE, sentence)
+        if of_change and (changed or sentence.has("correct", "amendment")) and likely["withdraw"] > (0.05 if has_weight else 0.3):
+            return Event(Act.WITHDRAW, sentence)
+        is_stamp = sum(token.sort is Sort.WORD for token in sentence.clause(word)) < 3 and not tags & {"hedge"}
+        if not of_change and (word.has("cancel") or subject & {"row"}) and (likely["cancel"] > 0.45 or (is_stamp and likely["cancel"] > 0.1)):
+            return Event(Act.CANCEL, sentence)
+        if word.has("cancel") and has_weight:
+            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR)
+    if has_weight and (word := cue("unweighed")):
+        return Event(Act.DOUBT, sentence, is_firm=True)
+    if in_dispute and not supposed:
+        if cue("refuse") or any(token.has("accept", "correct") and is_negated(tokens, token) for token in tokens):
+            return Event(Act.REFUSE, sentence) if likely["open"] < 0.4 and likely["accept"] < 0.5 else None
+        if cue("accept") and likely["accept"] > 0.5:
+            return Event(Act.ACCEPT, sentence)
+        if cue("close") and likely["open"] < 0.3 and likely["accept"] < 0.5:
+            return Event(Act.CLOSE, sentence)
+    if not has_weight and not supposed and (word := cue("confirm")) and likely["confirm"] > 0.6:
+        if tags & (QUANTITY_WORDS | {"printed", "reweigh", "note", "scale"}) or sentence.has("reweigh") or in_dispute:
+            return Event(Act.CONFIRM, sentence)
+    return None
+
+
+def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, changed: bool) -> Event | None:
+    """A remark that names no act is passed over only if it is recognised as being about something else."""
+    tags = tags_of(tokens)
+    words = [token for token in tokens if token.sort is Sort.WORD]
+    if is_about_pages(sentence) and not tags & (_RISKS - {"extra", "more", "negation"}):
+        return None
+    lower = sum(token.text.islower() for token in words)
+    is_label = (lower < 2 and not tags & _RISKS) or _is_plain_field(tokens)
+    if (in_dispute or changed) and words and not is_label:
+        likely = witness.acts(tokens)
+        if in_dispute and likely["refuse"] > 0.6:
+            return Event(Act.REFUSE, sentence)
+        if likely["confirm"] > 0.7:
+            return Event(Act.CONFIRM, sentence)
+        unsettling = likely["open"] + likely["withdraw"] * changed + likely["accept"] * in_dispute + likely["reinstate"] * changed
+        if unsettling > 0.5:
+            return Event(Act.DOUBT, sentence, reason=Reason.UNEXPLAINED_REMARK)
+    is_weighty = bool(tags & QUANTITY_WORDS and tags & _RISKS)
+    limit = 0.93 if is_label else 0.35 if is_weighty else 0.5
+    if is_label and len(words) < 2:
+        return None
+    if sentence.figures and all(each.role in (Role.SAMPLE, Role.UNCHARGED) for each in sentence.figures):
+        limit = 0.97
+    if witness.bearing(tokens) > limit or not witness.is_familiar(tokens):
+        named = tags & {"wrong", "hedge", "illegible", "unweighed"}
+        reason = Reason.WEIGHT_DOUBTED if named else Reason.UNEXPLAINED_REMARK
+        return Event(Act.DOUBT, sentence, reason=reason, is_firm="unweighed" in tags and "extra" in sentence.tags)
+    return None
+
+
+def _is_plain_field(tokens: Sequence[Token]) -> bool:
+    """A form's `label: value` whose label is a known other subject."""
+    colon = next((position for position, token in enumerate(tokens[:5]) if token.word == ":"), 0)
+    label = tags_of(tokens[:colon])
+    is_other = label & {"topic", "from", "to", "processor_label", "kind_label", "material", "batch", "boilerplate"}
+    return bool(is_other) and not label & QUANTITY_WORDS and not tags_of(tokens) & _RISKS

@@ -1,0 +1,102 @@
+"""The grammar of a weight in a remark: does it replace the quantity, move it, or only repeat it?"""
+
+from collections.abc import Sequence
+
+from tollcheck.reading.events import Act
+from tollcheck.reading.paper import Figure
+from tollcheck.reading.tokens import Sort, Token, tags_of
+
+_DIRECTIONS = ("more", "less", "add", "deduct", "overstated", "understated")
+_OPPOSITE = {Act.UP: Act.DOWN, Act.DOWN: Act.UP}
+_SKIPPED = {"the", "a", "an", "at", "of", "our", "be", ":", "net", "nett", "weight", "figure", "is"}
+
+
+def words_before(figure: Figure) -> list[Token]:
+    """The clause before a figure, reaching back over counts: they are not figures that divide it."""
+    sentence = figure.sentence
+    start = max((each.last + 1 for each in sentence.figures if each.last < figure.first and not each.is_count), default=0)
+    return sentence.tokens[start : figure.first]
+
+
+def is_replaced(figure: Figure) -> bool:
+    """Whether the remark names this figure as the one that it does away with."""
+    before = [token for token in figure.before() if token.word not in _SKIPPED]
+    after = figure.after(whole=True)
+    following = [each for each in figure.sentence.figures if each.first > figure.last and not each.is_count]
+    preceded = any(each.last < figure.first and not each.is_count for each in figure.sentence.figures)
+    if "struck" in tags_of(after[:4]) or ("struck" in tags_of(before[-2:]) and not preceded):
+        return True
+    if figure.before()[-1:] and figure.before()[-1].word == "~~" and after and after[0].word == "~~":
+        return True
+    if before and before[-1].has("instead") and (before[-1].word != "was" or preceded or following):
+        return before[-1].word != "was" or not tags_of(before[-3:]) & {"actual", "reweigh"}
+    if before and before[-1].word in ("from", "for") and following:
+        return any(token.word in ("to", "read", "please read") for token in after[:3])
+    if before and preceded and (before[-1].word in ("for", "from") or before[-1].has("replace")):
+        return figure.sentence.has("correct", "replace")
+    return bool(following and after and after[0].word in ("->", "=>", "→"))
+
+
+def change_of(figure: Figure) -> Act | None:
+    """What the words round a figure would have it do."""
+    before, after = figure.before(), figure.after()
+    last = [token for token in before if token.word not in _SKIPPED][-1:]
+    lead = last[0].word.split()[-1] if last else ""
+    gives_result = lead in ("to", "=", "->", "=>", "→", "leaving", "leaves", "giving", "now") or (last and last[0].has("total"))
+    if not gives_result and (direction := _direction(figure, before, after)):
+        return direction
+    if lead == "by" or (last and last[0].word in ("out by", "off by")) or (after and after[0].word in ("out", "adrift")):
+        return Act.DOUBT
+    reach = tags_of(words_before(figure))
+    if reach & {"correct", "reweigh"} or tags_of(after) & {"correct", "reweigh"}:
+        return Act.SET
+    if gives_result and reach.intersection(_DIRECTIONS):
+        return Act.SET
+    others = [each for each in figure.sentence.figures if each is not figure and not each.is_count]
+    return Act.SET if any(is_replaced(each) for each in others) else None
+
+
+def _direction(figure: Figure, before: Sequence[Token], after: Sequence[Token]) -> Act | None:
+    sentence = figure.sentence
+    sign = before[-1] if before and before[-1].word in "+-" else None
+    if sign and (sign.word == "+" or sign.end == figure.token.start) and (sign.word == "+" or _stands_alone(sign)):
+        return Act.UP if sign.word == "+" else Act.DOWN
+    inside = sentence.tokens[figure.first + 1 : figure.last]
+    cues = sorted(
+        (token for token in [*before[-8:], *inside, *after[:9]] if token.has(*_DIRECTIONS, "extra")),
+        key=lambda token: (not token.has("overstated", "understated"), _distance(figure, token)),
+    )
+    for cue in cues:
+        if cue.has("overstated", "understated"):
+            return Act.DOWN if cue.has("overstated") else Act.UP
+        if cue.has("add", "deduct"):
+            return Act.UP if cue.has("add") else Act.DOWN
+        if cue.has("extra"):
+            return Act.UP
+        if _distance(figure, cue) <= 2 or (before and before[-1].word == "by"):
+            return _compared(figure, cue)
+    return None
+
+
+def _stands_alone(sign: Token) -> bool:
+    """A minus has a space before it; a dash between a word and a figure has none."""
+    return not sign.line.text[: sign.start][-1:].isalnum()
+
+
+def _distance(figure: Figure, token: Token) -> int:
+    at = figure.sentence.tokens.index(token)
+    return figure.first - at if at < figure.first else max(0, at - figure.last)
+
+
+def _compared(figure: Figure, cue: Token) -> Act:
+    """The load that is "40 kg more than shown" goes up; the note that "shows 40 kg more" comes down."""
+    act = Act.UP if cue.has("more") else Act.DOWN
+    tokens = figure.sentence.tokens
+    at = max(tokens.index(cue), figure.last)
+    rest = [token for token in tokens[at + 1 : at + 7] if token.clause == cue.clause]
+    if rest and rest[0].word in ("than", "of", "on", "the") and tags_of(rest) & {"printed", "note"}:
+        return act
+    subject = [token for token in tokens[: figure.first] if token.clause == cue.clause and token.sort is Sort.WORD]
+    if tags_of(subject) & {"printed", "scale"} and not tags_of(subject) & {"actual", "reweigh"}:
+        return _OPPOSITE[act]
+    return act

@@ -1,0 +1,128 @@
+"""Tables on a note: give each cell the heading that stands over it."""
+
+import re
+from collections.abc import Sequence
+
+from tollcheck.core.quantities import UNITS
+from tollcheck.reading.tokens import Sort, Token, tags_of
+
+Cell = list[Token]
+
+_QUANTITY_HEADS = frozenset({"net", "gross", "tare", "weight", "weighing", "quantity"})
+_OTHER_HEADS = frozenset({"moved", "ordered", "total", "running"})
+
+
+def cells_of(tokens: Sequence[Token]) -> list[Cell]:
+    cells: list[Cell] = []
+    for token in tokens:
+        if token.opens_cell or not cells:
+            cells.append([])
+        cells[-1].append(token)
+    return cells
+
+
+def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
+    """Set the headings. For each line of a table, give the position of its header line."""
+    in_table: dict[int, int] = {}
+    header: int | None = None
+    rows = 0
+    for position, tokens in enumerate(lines):
+        if not tokens:
+            continue
+        if _is_header(tokens) and not (header is not None and rows and _fits(lines[header], tokens, rows)):
+            if header is not None and not rows and _is_second_row(lines[header], tokens):
+                in_table[position] = header
+                continue
+            header, rows = position, 0
+        elif header is not None and _fits(lines[header], tokens, rows):
+            _assign(lines[header], tokens)
+            in_table[header] = in_table[position] = header
+            rows += 1
+        elif not rows or len(cells_of(lines[header or 0])) == 1 or any(token.word == ":" for token in tokens):
+            header = None
+    return in_table
+
+
+def _is_header(tokens: list[Token]) -> bool:
+    cells = cells_of(tokens)
+    if any(token.sort in (Sort.NUMBER, Sort.DATE, Sort.TIME) or token.has("own") for token in tokens):
+        return False
+    if any(len(cell) > 7 for cell in cells) or sum(token.has("small") for token in tokens) > 2:
+        return False
+    if any(token.word == ":" for cell in cells for token in cell[:-1]):
+        return False
+    tags = tags_of(tokens)
+    has_unit = any(token.word in UNITS and len(token.word) > 1 for token in tokens)
+    return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and tags & _OTHER_HEADS))
+
+
+def _is_second_row(header: list[Token], tokens: list[Token]) -> bool:
+    """A row of units or further words under a header joins the headings over it."""
+    heads, cells = cells_of(header), cells_of(tokens)
+    if len(heads) < 2 or len(cells) > len(heads) or not any(token.word in UNITS for token in tokens):
+        return False
+    for cell in cells:
+        head = _nearest(heads, cell)
+        at = header.index(head[-1]) + 1
+        header[at:at] = [Token(t.sort, t.word, head[-1].line, head[-1].start, head[-1].end, False, t.tags) for t in cell]
+    return True
+
+
+def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
+    heads, cells = cells_of(header), cells_of(tokens)
+    if len(heads) == 1:
+        alone = tokens[0].sort is Sort.NUMBER and all(token.word in UNITS or token.has("net") for token in tokens[1:])
+        return alone and not rows
+    if not any(token.sort is Sort.NUMBER for token in tokens):
+        return False
+    if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
+        return False
+    return len(cells) > 1 and any(_is_figure(cell) for cell in cells)
+
+
+def _is_figure(cell: Cell) -> bool:
+    return any(token.sort is Sort.NUMBER for token in cell[:2]) and len(cell) < 8
+
+
+def _assign(header: list[Token], tokens: list[Token]) -> None:
+    heads, cells = cells_of(header), cells_of(tokens)
+    barred = next((bar for bar in "|\t;," if _is_parted_by(bar, header) and bar in tokens[0].line.text), None)
+    if barred and len(cells) != len(heads):
+        by_bar = {_bars_before(head, barred): head for head in heads}
+        chosen = [by_bar.get(_bars_before(cell, barred), []) for cell in cells]
+    elif len(cells) == len(heads):
+        chosen = heads
+    else:
+        for before, token in zip(tokens, tokens[1:], strict=False):
+            if _nearest(heads, [before]) is not _nearest(heads, [token]) and Sort.NUMBER is token.sort is before.sort:
+                token.opens_cell = True
+        cells = cells_of(tokens)
+        chosen = [_nearest(heads, cell) for cell in cells]
+    for cell, head in zip(cells, chosen, strict=True):
+        for token in cell:
+            token.heading = head
+
+
+def _is_parted_by(bar: str, header: list[Token]) -> bool:
+    return header[0].line.text.count(bar) >= len(cells_of(header)) - 1 > 0
+
+
+def _bars_before(cell: Cell, bar: str) -> int:
+    return cell[0].line.text.count(bar, 0, cell[0].start)
+
+
+def _nearest(heads: Sequence[Cell], cell: Cell) -> Cell:
+    return min(heads, key=lambda head: max(head[0].start - cell[-1].end, cell[0].start - head[-1].end))
+
+
+def separator_of(text: str) -> str:
+    """The comma or semicolon that parts a header line's cells, if one does."""
+    for mark in ";,":
+        if re.fullmatch(rf"[^{mark}\d]{{1,30}}(?:{mark}(?! )[^{mark}\d]{{1,30}}){{2,}}", text.strip()):
+            return mark
+    return ""
+
+
+def spaced(text: str, separator: str) -> str:
+    """A line of separated values with bars for its separators, and every character in its place."""
+    return re.sub(rf'"([^"]*)"|{separator}', lambda found: "|" if found[1] is None else f" {found[1]} ", text)

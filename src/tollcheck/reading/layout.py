@@ -1,0 +1,135 @@
+"""From a sheet's lines to leaves, passages, sentences and clauses."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+
+from tollcheck.core.dates import dates_of
+from tollcheck.core.identifiers import identity
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import UNITS
+from tollcheck.reading.columns import head_columns, separator_of, spaced
+from tollcheck.reading.mail import messages
+from tollcheck.reading.paper import Leaf, Passage, Sentence, Setting, Sheet
+from tollcheck.reading.tokens import Sort, Token, tags_of, tokenise
+
+_CLAUSE_MARKS = {",", ";", "(", ")", "[", "]", "-", "=", "/", '"', "->", "=>", "→"}
+_RUNS_ON = {",", "to", "for", "from", "at", "by", "on", "in", "and", "or", "than"}
+
+
+def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
+    """The sheet's leaves, oldest first."""
+    leaves = []
+    for age, message in enumerate(messages(sheet.lines)):
+        leaf = Leaf(sheet, age=age)
+        leaf.headers = {name: _tokens(line, at, ref, setting) for name, (line, at) in message.headers.items()}
+        lines, separator = [], ""
+        for line, column in message.body:
+            separator = separator if separator and separator in line.text else separator_of(line.text)
+            lines.append(_tokens(line, column, ref, setting, separator))
+        if subject := leaf.headers.get("subject"):
+            leaf.passages.append(Passage(leaf, subject))
+        leaf.passages.extend(_passages(leaf, lines))
+        for passage in leaf.passages:
+            passage.sentences = [_sentence(passage, tokens) for tokens in _split(passage)]
+        dated = leaf.headers.get("date") or leaf.headers.get("sent")
+        dated = dated or next((each.tokens for each in leaf.passages[:6] if _day_in(each.tokens)), [])
+        leaf.day, leaf.minute = _day_in(dated), minute_in(dated)
+        leaves.append(leaf)
+    return leaves[::-1]
+
+
+def minute_in(tokens: Sequence[Token]) -> int | None:
+    for token in tokens:
+        if token.sort is Sort.TIME:
+            hour, rest = token.word.replace("h", ":").split(":", 1)
+            hours = int(hour) % 12 + 12 * token.word.endswith("pm") if token.word.endswith("m") else int(hour)
+            return hours * 60 + int(rest[:2])
+    return None
+
+
+def _day_in(tokens: Sequence[Token]) -> date | None:
+    return next((day for token in tokens if token.sort is Sort.DATE for day in dates_of(token.word)), None)
+
+
+def _tokens(line: Line, column: int, ref: str, setting: Setting, separator: str = "") -> list[Token]:
+    text = " " * column + (spaced(line.text, separator) if separator else line.text)[column:]
+    known = [(a, b, "own" if identity(name) == identity(ref) else "foreign") for a, b, name in setting.refs.find(text)]
+    known += [
+        (start, end, "batch_id")
+        for start, end, _ in setting.batches.find(text)
+        if not any(a < end and start < b for a, b, _ in known)
+    ]
+    tokens = tokenise(Line(line.file, line.number, text), setting.words, known)
+    for token in tokens:
+        token.line = line
+    return tokens
+
+
+def _passages(leaf: Leaf, lines: list[list[Token]]) -> Iterator[Passage]:
+    tables = head_columns(lines)
+    passage: Passage | None = None
+    for position, tokens in enumerate(lines):
+        if passage and tokens and position not in tables and not passage.table and _runs_on(lines[position - 1], tokens):
+            tokens[0].opens_cell = False
+            passage.tokens = [*passage.tokens, *tokens]
+            continue
+        if passage:
+            yield passage
+        header = tables.get(position)
+        is_header = header is not None and not any(token.heading for token in tokens)
+        passage = Passage(leaf, tokens, 0 if header is None else header + 1, is_header) if tokens else None
+    if passage:
+        yield passage
+
+
+def _runs_on(above: list[Token], below: list[Token]) -> bool:
+    """Whether a line goes on with the sentence that the line above left unfinished."""
+    last, first = above[-1], below[0]
+    if sum(token.opens_cell for token in below[1:]) > 1 or last.word in (".", "!", "?"):
+        return False
+    if last.sort is Sort.NUMBER and first.word in UNITS:
+        return True
+    words = [token for token in above if token.sort is Sort.WORD]
+    if len(words) < 4:
+        return False
+    if last.text in _RUNS_ON or (last.has("small") and last.text.islower()):
+        return True
+    is_long = last.end - above[0].start >= 45 and not any(token.opens_cell for token in above[-4:])
+    is_prose = any(token.has("small") for token in above)
+    return is_long and ((first.text[0].islower() and (is_prose or first.has("small"))) or last.word == ":")
+
+
+def _split(passage: Passage) -> Iterator[list[Token]]:
+    tokens, start = passage.tokens, 0
+    for position in range(1, len(tokens) - 1):
+        before, token, after = tokens[position - 1 : position + 2]
+        if passage.table or token.word not in (".", "!", "?", ";") or after.word in (".", ":", ",", ")", '"', "]", "?", "!"):
+            continue
+        short = before.has("abbreviation") or (len(before.word) == 1 and before.sort is Sort.WORD and before.word != "t")
+        label = after.sort is Sort.NUMBER and before.has("net", "gross", "tare", "weight", "quantity") and position < 4
+        unit = before.word in UNITS and after.text[0].islower() and after.has("net", "gross", "each")
+        if token.word == "." and ((short and (before.word != "no" or after.sort is not Sort.WORD)) or label or unit):
+            continue
+        if token.word == "." and position == 1 and before.sort is Sort.NUMBER:
+            continue
+        yield tokens[start : position + 1]
+        start = position + 1
+    yield tokens[start:]
+
+
+def _sentence(passage: Passage, tokens: list[Token]) -> Sentence:
+    clause = 0
+    for before, token in pairwise(tokens):
+        sign = token.word == "-" and token.line.text[token.end : token.end + 1].isdigit()
+        labelled = before.word == ":" or token.word == ":"
+        if (token.opens_cell and not labelled) or (token.word in _CLAUSE_MARKS and not sign) or token.has("joint"):
+            clause += 1
+        elif before.word in (")", "]") and not labelled:
+            clause += 1
+        token.clause = clause
+    small = sum(token.has("small") for token in tokens)
+    words = sum(token.sort is Sort.WORD for token in tokens)
+    cells = 1 + sum(token.opens_cell for token in tokens[1:])
+    is_prose = not passage.table and (small > cells or (small == cells == 1 and words > 5))
+    return Sentence(passage, tokens, tags_of(tokens), is_prose)

@@ -1,0 +1,118 @@
+"""Continuations: which leaves go on from another, and whether every sheet that a note promises is there."""
+
+from collections.abc import Iterator, Sequence
+
+from tollcheck.core.readings import Reason
+from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
+from tollcheck.reading.tokens import Sort, Token, tags_of
+
+_ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for"}
+
+
+def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
+    """Each "page 2 of 3": the page, the count of pages or 0, and whether it only points to that page."""
+    for position, token in enumerate(tokens):
+        rest = [each for each in tokens[position + 1 : position + 6] if each.word not in (".", ":", "no")]
+        ends_so = token.word.endswith(("sheet", "page")) and token.has("continuation")
+        if not (token.has("page") or token.word == "part" or ends_so) or not rest or (rest[0].opens_cell and token.word == "p"):
+            continue
+        number, _, count = rest[0].word.partition("/")
+        if len(rest) > 2 and rest[1].word in ("of", "/") and rest[2].word.isdecimal():
+            count = rest[2].word
+        if number.isdecimal() and len(number) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
+            if token.word in ("part", "p", "leaf") and int(number) > 4:
+                continue
+            before = tokens[max(0, position - 2) : position]
+            points = not token.opens_cell and any(each.word in _POINTERS or each.has("small") for each in before)
+            yield int(number), int(count or 0), points
+
+
+def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
+    """The page that a sheet's opening lines make it, or 0 if it opens a note."""
+    for position, tokens in enumerate(passages[:4]):
+        marks = [number for number, _, points in page_marks(tokens) if not points]
+        if marks:
+            return marks[0] if marks[0] > 1 else 0
+        if _is_pointer(tokens):
+            return 0
+        if "continuation" in tags_of(tokens) or (position < 2 and "continued" in tags_of(tokens) and len(passages) > position + 1):
+            return next((_ORDINALS[word] for each in tokens for word in each.word.split()[:1] if word in _ORDINALS and each.has("continuation")), 2)
+        if any(token.has("carried") and token.word[0] == "b" for token in tokens) and "elsewhere" not in tags_of(tokens):
+            return 2
+        if any(token.sort is Sort.NUMBER and following.word == "kg" for token, following in zip(tokens, tokens[1:], strict=False)):
+            return 0
+    return 0
+
+
+def _is_pointer(tokens: Sequence[Token]) -> bool:
+    """Whether a line sends the reader to another sheet, rather than heading one."""
+    for position, token in enumerate(tokens):
+        before = [each.word for each in tokens[max(0, position - 3) : position]]
+        if token.has("continued") and token.word.split()[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet"):
+            return True
+        if token.has("continuation") and not token.word.endswith("from") and {"see", "on"} & set(before):
+            return True
+    return False
+
+
+def announces(tokens: Sequence[Token]) -> bool:
+    """Whether a line says that the note goes on elsewhere."""
+    if _is_pointer(tokens) or any(token.has("carried") and token.word[0] == "c" for token in tokens):
+        return True
+    marks = list(page_marks(tokens))
+    if any((points and number > 1 and "from" not in tags_of(tokens)) or (number < count and not points) for number, count, points in marks):
+        return True
+    at = next((position for position, token in enumerate(tokens) if token.has("continued")), None)
+    if at is None or "continuation" in tags_of(tokens):
+        return False
+    words = [token for token in tokens if token.sort is Sort.WORD and token.clause == tokens[at].clause]
+    return len(words) < 3 or bool(tags_of(tokens) & {"page", "note"}) or any(token.word == "below" for token in words)
+
+
+def is_about_pages(sentence: Sentence) -> bool:
+    return sentence.has("continuation") or announces(sentence.tokens) or any(page_marks(sentence.tokens))
+
+
+def check_complete(leaves: Sequence[Leaf]) -> None:
+    """Hold a note that lacks a sheet. `leaves` are in page order."""
+    passages = [passage for leaf in leaves if not leaf.age for passage in leaf.passages]
+    marks = [(mark, passage) for passage in passages for mark in page_marks(passage.tokens)]
+    sheets = 1 + sum(bool(leaf.page) for leaf in leaves)
+    present = {1, *(number for (number, _, points), _ in marks if not points)}
+    first = leaves[0]
+    if first.page and not any(number == 1 and not points for (number, _, points), _ in marks):
+        raise Unsettled(Reason.CONTINUATION_MISSING, first.passages[0].sentences[0].lines, "the first sheet")
+    for (number, count, _), passage in marks:
+        if max(number, count) > max(sheets, len(present)):
+            raise Unsettled(Reason.CONTINUATION_MISSING, passage.sentences[0].lines)
+    for position, passage in enumerate(passages):
+        for sentence in passage.sentences:
+            if announces(sentence.tokens) and not _is_answered(passage, passages[position + 1 :], len(present)):
+                raise Unsettled(Reason.CONTINUATION_MISSING, sentence.lines)
+
+
+def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool:
+    leaf = passage.leaf
+    if leaf.page and passage in leaf.passages[:2] and not _is_pointer(passage.tokens):
+        return True
+    if any(each.leaf is not leaf and each.leaf.page for each in later):
+        return True
+    rest = [each for each in later if each.leaf is leaf]
+    for position, each in enumerate(rest):
+        if is_continuation([each.tokens, []]) and not each.tokens[0].has("continued") or (
+            is_continuation([each.tokens, []]) and position + 1 < len(rest) and _has_material(rest[position + 1 :])
+        ):
+            return True
+    is_bare = not _is_pointer(passage.tokens) and not any(token.has("carried", "page") for token in passage.tokens)
+    return is_bare and _has_material(rest) and _has_material(leaf.passages[: leaf.passages.index(passage)])
+
+
+def _has_material(passages: Sequence[Passage]) -> bool:
+    roles = (Role.NET, Role.QUANTITY, Role.LISTED, Role.TOTAL)
+    return any(
+        figure.role in roles and not figure.is_count
+        for passage in passages
+        for sentence in passage.sentences
+        for figure in sentence.figures
+    )

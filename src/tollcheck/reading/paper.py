@@ -1,0 +1,158 @@
+"""The shapes that the reader's stages hand to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+
+from tollcheck.core.places import Line
+from tollcheck.core.readings import Held, Reason
+from tollcheck.core.records import Measure
+from tollcheck.reading.references import Index
+from tollcheck.reading.tokens import Token
+from tollcheck.reading.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """All that the reader is told beside the paper. No booked quantity or kind is in it."""
+
+    measure: Measure
+    words: Vocabulary
+    refs: Index
+    batches: Index
+    principal: str = ""
+    processor: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """A piece of one note's paperwork. `borrowed` lines are another note's, and only mention this one."""
+
+    lines: tuple[Line, ...]
+    borrowed: bool = False
+
+
+class Side(Enum):
+    OURS = "the principal's"
+    THEIRS = "the processor's or haulier's"
+    UNKNOWN = "unknown"
+
+
+class Role(Enum):
+    """What a figure stands for. The value is how `explain` words it."""
+
+    NET = "the net weight"
+    QUANTITY = "the material's quantity"
+    LISTED = "a weight beside goods"
+    TOTAL = "a total"
+    SUBTOTAL = "a subtotal"
+    CARRIED = "a figure carried between sheets"
+    GROSS = "the gross weight"
+    TARE = "a tare"
+    WEIGHING = "one of two weighings"
+    EACH = "the weight of one package"
+    PACKAGING = "packaging"
+    SAMPLE = "a sample"
+    UNCHARGED = "not chargeable"
+    ASIDE = "an order, stock, limit or other load"
+    NONE = "unlabelled"
+
+
+MATERIAL = (Role.NET, Role.QUANTITY, Role.LISTED)
+NOT_MATERIAL = (Role.EACH, Role.PACKAGING, Role.SAMPLE, Role.UNCHARGED, Role.ASIDE)
+
+
+@dataclass(slots=True, eq=False)
+class Leaf:
+    """One sheet, or one message of a mail thread. `age` counts the messages that were written over it."""
+
+    sheet: Sheet
+    passages: list["Passage"] = field(default_factory=list)
+    headers: dict[str, list[Token]] = field(default_factory=dict)
+    age: int = 0
+    side: Side = Side.OURS
+    day: date | None = None
+    minute: int | None = None
+    page: int = 0
+    is_slip: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    """A line, a table row, or prose that runs over several lines."""
+
+    leaf: Leaf
+    tokens: list[Token]
+    table: int = 0
+    is_header: bool = False
+    sentences: list["Sentence"] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    passage: Passage
+    tokens: list[Token]
+    tags: frozenset[str]
+    is_prose: bool
+    figures: list["Figure"] = field(default_factory=list)
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(dict.fromkeys(token.line for token in self.tokens))
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    def clause(self, token: Token) -> list[Token]:
+        return [each for each in self.tokens if each.clause == token.clause]
+
+
+@dataclass(slots=True, eq=False)
+class Figure:
+    """A number that is, or may be, a quantity. It takes the tokens `first` to `last` of its sentence.
+
+    `unit` is empty when the paper gives none. `doubt` says why the value cannot be relied on.
+    `original` is the weight in another unit that this one stands for. `is_extra` marks further material.
+    """
+
+    sentence: Sentence
+    token: Token
+    first: int
+    last: int
+    value: Decimal
+    unit: str
+    doubt: str = ""
+    is_count: bool = False
+    is_extra: bool = False
+    original: "Figure | None" = None
+    stated_on: Line | None = None
+    role: Role = Role.NONE
+    label: frozenset[str] = frozenset()
+
+    @property
+    def line(self) -> Line:
+        return self.stated_on or self.token.line
+
+    @property
+    def leaf(self) -> Leaf:
+        return self.sentence.passage.leaf
+
+    def before(self, whole: bool = False) -> list[Token]:
+        """The tokens back to the figure before: those in this clause, or all of them."""
+        start = max((each.last + 1 for each in self.sentence.figures if each.last < self.first), default=0)
+        return [each for each in self.sentence.tokens[start : self.first] if whole or each.clause == self.token.clause]
+
+    def after(self, whole: bool = False) -> list[Token]:
+        tokens = self.sentence.tokens
+        end = min((each.first for each in self.sentence.figures if each.first > self.last), default=len(tokens))
+        return [each for each in tokens[self.last + 1 : end] if whole or each.clause == tokens[self.last].clause]
+
+
+class Unsettled(Exception):
+    """Raised by any stage that cannot go on without guessing."""
+
+    def __init__(self, reason: Reason, lines: Sequence[Line], detail: str = "") -> None:
+        super().__init__(reason)
+        self.held = Held(reason, tuple(dict.fromkeys(lines)), detail=detail)

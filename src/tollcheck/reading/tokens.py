@@ -1,0 +1,134 @@
+"""A line as tokens: dates and identifiers masked, numbers valued, phrases tagged."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+
+from tollcheck.core.dates import DATE
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import UNITS, values_of
+from tollcheck.reading.numerals import number_in_words
+from tollcheck.reading.vocabulary import Vocabulary
+
+
+class Sort(Enum):
+    WORD = "word"
+    NUMBER = "number"
+    CODE = "code"
+    DATE = "date"
+    TIME = "time"
+    MARK = "mark"
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    """`opens_cell` is set after a wide gap or a bar. `heading` is the head of the token's table column."""
+
+    sort: Sort
+    word: str
+    line: Line
+    start: int
+    end: int
+    opens_cell: bool
+    tags: frozenset[str] = frozenset()
+    values: dict[str, Decimal] | None = None
+    heading: Sequence["Token"] = ()
+    clause: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+
+def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset().union(*(token.tags for token in tokens))
+
+
+_UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
+_AFTER_NUMBER = rf"(?=(?:{_UNIT}|bags?|drums?|nett?|ish)(?![^\W\d])|x ?\d|x\b|(?![\w?�]|[-/.,]\d|[*#]+\d|\[|-[a-z]+\d)|\? )"
+_TOKEN = re.compile(
+    rf"""(?P<address>[\w.+-]{{1,64}}@[a-z][\w.-]+|https?://\S+|www\.\S+)
+    |(?P<date>(?-x:{DATE})(?![\w]|[-/]\d|(?-x: ?)(?:kg|kilo|lb)))
+    |(?P<time>[0-2]?\d[:h][0-5]\d(?::\d\d)?(?!\d)(?:[ ]?[ap]m\b)?)
+    |(?P<number>(?:[1-9]\d{{0,2}}(?:[ ]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,']\d+)*)(?-x:{_AFTER_NUMBER}))
+    |(?P<word>n[°º]|°c|\d(?:st|nd|rd|th)\b|(?:[a-z]\.){{2,}}(?!\d)|(?:x|kgs?|nett?|gross|tare|p)(?=\d+(?:[ x]|kg|$))|(?:kgs?|lbs?)(?=/)
+        |[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{{1,8}}){{0,3}}[-/]?\d))
+    |(?P<code>[?�]*[^\W_]+(?:(?:[-/.,](?=\d)|[-/]|[?�*#_]+|\[[^\]]{{0,12}}\])[^\W_]+)*(?:(?<=\d)(?:[?�]+|\[[^\]]{{0,12}}\]))?)
+    |(?P<leader>\.{{2,}}|_+|-{{2,}}(?!>)|={{2,}}|\*+|[|·•│])
+    |(?P<mark>\+/-|-+>|=>|~~|\S)""",
+    re.I | re.X,
+)
+_LOOKALIKES = str.maketrans("’‘“”–—−×：，（）→\u00a0\u202f\u2009\u200b\ufeff", "''\"\"---x:,()→     ")
+_MASKED = "\ue000"
+
+
+def tokenise(line: Line, words: Vocabulary, known: Sequence[tuple[int, int, str]] = ()) -> list[Token]:
+    """`known` gives the spans of identifiers that are known beforehand, each with its tag."""
+    text = line.text.translate(_LOOKALIKES)
+    masks = {start: (end, tag) for start, end, tag in known}
+    for start, end, _ in known:
+        text = text[:start] + _MASKED + " " * (end - start - 1) + text[end:]
+    tokens: list[Token] = []
+    last_end, parted = 0, True
+    for match in _TOKEN.finditer(text):
+        start, end, group = match.start(), match.end(), match.lastgroup
+        word = match[0].casefold()
+        between = text[last_end:start]
+        parted = parted or len(between) > 1 or "\t" in between
+        hyphen = word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalpha()
+        if group == "leader" or hyphen:
+            parted, last_end = parted or not hyphen, end
+            continue
+        token = Token(Sort.CODE, word, line, start, end, parted)
+        if start in masks:
+            token.end, tag = masks[start]
+            token.word, token.tags = token.text.casefold(), frozenset({tag})
+        elif group == "number":
+            token.sort, token.values = Sort.NUMBER, values_of(word)
+        elif group == "word":
+            token.sort, token.word = Sort.WORD, word.replace(".", "")
+        elif group in ("date", "time", "mark"):
+            token.sort = Sort(group)
+        tokens.append(token)
+        last_end, parted = token.end, False
+    return _tagged(_with_numerals(tokens), words)
+
+
+def _with_numerals(tokens: list[Token]) -> list[Token]:
+    joined: list[Token] = []
+    position = 0
+    while position < len(tokens):
+        token = tokens[position]
+        value, length = number_in_words(each.word for each in tokens[position : position + 16])
+        if length and (token.sort is Sort.WORD or length > 1):
+            token.sort, token.values, token.end = Sort.NUMBER, {".": value, ",": value}, tokens[position + length - 1].end
+            token.tags = frozenset({"spelt"})
+        joined.append(token)
+        position += length or 1
+    return joined
+
+
+def _tagged(tokens: list[Token], words: Vocabulary) -> list[Token]:
+    """Join the words of each longest phrase into one token, which carries the phrase's tags."""
+    tagged: list[Token] = []
+    position = 0
+    while position < len(tokens):
+        token = tokens[position]
+        phrase, best, length = token.word, token.word, 1
+        if token.sort in (Sort.WORD, Sort.MARK):
+            for count, following in enumerate(tokens[position + 1 : position + 12], 2):
+                if phrase not in words.starts or following.opens_cell:
+                    break
+                phrase = f"{phrase} {following.word}"
+                if phrase in words.tags:
+                    best, length = phrase, count
+            token.word, token.end = best, tokens[position + length - 1].end
+            token.tags = words.tags.get(best, frozenset())
+        tagged.append(token)
+        position += length
+    return tagged

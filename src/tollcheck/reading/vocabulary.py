@@ -1,0 +1,56 @@
+"""Phrases and their tags, from the packaged file and from a site's own."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import product
+
+from tollcheck.core.errors import InputError
+
+HARMLESS = "harmless"
+_WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """`starts` holds every beginning of a phrase, so that a search knows when to stop."""
+
+    tags: Mapping[str, frozenset[str]]
+    starts: frozenset[str]
+
+
+def vocabulary(site: Mapping[str, tuple[str, ...]] | None = None) -> Vocabulary:
+    return _build(tuple(sorted((site or {}).items())))
+
+
+@cache
+def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
+    packaged = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    phrases = {tag: [form for entry in text.split(",") for form in _forms(entry)] for tag, text in packaged.items()}
+    phrases[HARMLESS] = []
+    for tag, added in site:
+        if tag not in phrases:
+            raise InputError("vocabulary.toml", f'"{tag}" is not a tag', f"Use one of: {', '.join(sorted(phrases))}.")
+        phrases[tag].extend(added)
+    tags: dict[str, set[str]] = defaultdict(set)
+    for tag, listed in phrases.items():
+        for phrase in listed:
+            tags[" ".join(_WORDS.findall(phrase.casefold()))].add(tag)
+    starts = {phrase[: space.start()] for phrase in tags for space in re.finditer(" ", phrase)}
+    return Vocabulary({phrase: frozenset(found) for phrase, found in tags.items()}, frozenset(starts))
+
+
+def _forms(entry: str) -> Iterator[str]:
+    choices = [part.split("|") for part in re.split(r"[()]", entry.strip())]
+    for phrase in map("".join, product(*choices)):
+        stem, ending = phrase[:-1], phrase[-1:]
+        if not stem or ending not in "+~":
+            yield phrase
+            continue
+        yield from (stem, stem + ("es" if stem.endswith(("x", "s", "ch", "sh")) else "s"))
+        if ending == "+":
+            yield from (stem.removesuffix("e") + "ed", stem.removesuffix("e") + "ing")

@@ -1,0 +1,307 @@
+"""Give every weight on a note its part: a printed figure, a change, a claim, or something set aside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from tollcheck.core.readings import Reason
+from tollcheck.core.records import Measure
+from tollcheck.reading import witness
+from tollcheck.reading.acts import acts_in, is_negated
+from tollcheck.reading.changes import change_of, is_replaced, words_before
+from tollcheck.reading.events import CHANGES, Act, Event
+from tollcheck.reading.figures import is_plausible
+from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Figure, Leaf, Role, Sentence, Side
+from tollcheck.reading.sides import voice_of
+from tollcheck.reading.tokens import Sort, tags_of
+from tollcheck.reading.working import Working
+
+_CLASS = {Act.SET: "new", Act.UP: "up", Act.DOWN: "down"}
+_PARTS = (Role.GROSS, Role.TARE, Role.WEIGHING)
+_SUMS = (Role.TOTAL, Role.SUBTOTAL, Role.CARRIED)
+
+
+@dataclass(slots=True)
+class Findings:
+    """The printed figures of a note, and apart from them the events that may change them."""
+
+    printed: list[Figure] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+
+
+def interpret(leaves: Sequence[Leaf], measure: Measure, working: Working) -> Findings:
+    sorter = _Sorter(measure, working)
+    for leaf in leaves:
+        for passage in leaf.passages:
+            for sentence in passage.sentences if not passage.is_header else ():
+                sorter.read(sentence)
+    return sorter.found
+
+
+class _Sorter:
+    def __init__(self, measure: Measure, working: Working) -> None:
+        self.measure, self.working, self.found = measure, working, Findings()
+
+    def read(self, sentence: Sentence) -> None:
+        if self._is_about_another_note(sentence):
+            return
+        events = self.found.events
+        before = len(events)
+        for figure in sentence.figures:
+            if figure.is_count:
+                if not self._has_base() or not sentence.is_prose:
+                    self.found.printed.append(figure)
+            else:
+                self._place(figure)
+        olds = [each for each in sentence.figures if not each.is_count and is_replaced(each)]
+        for event in events[before:]:
+            event.old = olds[0] if olds else None
+        events.extend(list(acts_in(sentence, events)))
+
+    def _is_about_another_note(self, sentence: Sentence) -> bool:
+        passage = sentence.passage
+        leaf = passage.leaf
+        is_risky = sentence.has("cancel", "correct", "wrong", "withdraw", "replaced", "deduct", "add")
+        if leaf.sheet.borrowed:
+            if not sentence.has("own"):
+                return True
+            if sentence.has("foreign") or not leaf.headers:
+                if is_risky or sentence.has("replace"):
+                    self._doubt(sentence, Reason.CORRECTION_UNCLEAR, "another note speaks of this one")
+                return True
+            return False
+        if not sentence.has("foreign") or sentence.has("own") and not is_risky:
+            return False
+        at = next(position for position, token in enumerate(sentence.tokens) if token.has("foreign"))
+        leads = tags_of(sentence.tokens[:at])
+        if sentence.has("own") or leads & {"replaced", "cancel"}:
+            self._doubt(sentence, Reason.CORRECTION_UNCLEAR, "it speaks of two notes")
+        elif not self._has_base() and not is_risky or any(each.first < at for each in sentence.figures):
+            return False
+        for line in sentence.lines:
+            self.working.set_aside(line, "about another note")
+        return True
+
+    def _has_base(self) -> bool:
+        return any(not each.is_count and each.role in (*MATERIAL, Role.TOTAL, Role.GROSS, Role.WEIGHING) for each in self.found.printed)
+
+    def _has_net(self) -> bool:
+        """Whether the material's weight in the contract unit has been given yet."""
+        figures = [*self.found.printed, *(event.figure for event in self.found.events if event.figure and event.act is Act.SET)]
+        own = [each for each in figures if not each.is_count and self._is_native(each)]
+        roles = {each.role for each in own}
+        return bool(roles & {*MATERIAL, Role.TOTAL, Role.NONE}) or {Role.GROSS, Role.TARE} <= roles
+
+    def _is_native(self, figure: Figure) -> bool:
+        return figure.unit in ("", self.measure.unit)
+
+    def _doubt(self, sentence: Sentence, reason: Reason, detail: str = "", figure: Figure | None = None, firm: bool = True) -> None:
+        self.found.events.append(Event(Act.DOUBT, sentence, figure, reason=reason, detail=detail, is_firm=firm))
+
+    def _aside(self, figure: Figure, why: str, rule: str = "") -> None:
+        self.working.set_aside(figure.line, f"{figure.token.text} is {why}", rule)
+
+    def _place(self, figure: Figure) -> None:
+        sentence = figure.sentence
+        act = change_of(figure)
+        in_remark = sentence.is_prose or act is not None or self._follows_correction(figure)
+        side = voice_of(sentence, figure) if in_remark or sentence.has("party") or figure.leaf.side is not Side.OURS else Side.OURS
+        if is_replaced(figure) and (self._has_base() or sentence.is_prose):
+            self._replaced(figure)
+        elif figure.role in NOT_MATERIAL and self._is_no_material(figure, act):
+            self.found.printed.append(figure)
+        elif side is Side.THEIRS and (self._has_base() or sentence.has("say", "ask") or not sentence.has("moved") or figure.leaf.side is side):
+            self.found.events.append(Event(Act.CLAIM, sentence, figure, claimed=act or Act.SET))
+        elif self._states_equivalent(figure, act):
+            return
+        elif is_replaced(figure) or not in_remark:
+            self._print(figure)
+        elif not self._has_net() and act is not Act.DOWN and not self._corrects_other_unit(figure, act):
+            self._first_statement(figure, act, side)
+        else:
+            self._remarked(figure, act, side)
+
+    def _follows_correction(self, figure: Figure) -> bool:
+        """Whether a bare figure stands in a remark, or on a slip, that has said the note is wrong."""
+        passage = figure.sentence.passage
+        if not self._has_base() or passage.table:
+            return False
+        earlier = passage.tokens[: passage.tokens.index(figure.token)]
+        if figure.leaf.is_slip or (figure.leaf.headers and figure.leaf is not self.found.printed[0].leaf):
+            return True
+        above = figure.leaf.passages[figure.leaf.passages.index(passage) - 1]
+        if len(above.tokens) < 8 and not any(each.figures for each in above.sentences):
+            earlier = [*(token for token in above.tokens if token.has("correct", "reweigh")), *earlier]
+        words = sum(token.sort is Sort.WORD and token.text.islower() for token in passage.tokens)
+        is_wordy = words > 5 and not any(token.opens_cell for token in passage.tokens[1:])
+        return is_wordy or bool(tags_of(earlier) & {"correct", "wrong", "reweigh", "say", "ask"})
+
+    def _replaced(self, figure: Figure) -> None:
+        self._aside(figure, "named as the figure that no longer counts", "C-2")
+        others = [each for sentence in figure.sentence.passage.sentences for each in sentence.figures if not each.is_count]
+        if others == [figure] and any(each.value == figure.value for each in self.found.printed):
+            self._doubt(figure.sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
+
+    def _is_no_material(self, figure: Figure, act: Act | None) -> bool:
+        sentence = figure.sentence
+        if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label):
+            return True
+        if not sentence.is_prose and act is None and not sentence.has("including"):
+            return True
+        likely = witness.weight_roles(figure)
+        if figure.role is Role.EACH:
+            if act is Act.SET and sentence.has("wrong", "instead", "reweigh") and self._has_base():
+                self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure, firm=False)
+            return act not in (Act.UP, Act.DOWN) or likely["other"] > 0.3
+        return likely["other"] + likely["old"] > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including") else 0.2)
+
+    def _states_equivalent(self, figure: Figure, act: Act | None) -> bool:
+        """If the figure gives an earlier weight in the contract unit, let it stand in for that weight (C-5)."""
+        sentence = figure.sentence
+        if not self._is_native(figure) or act in (Act.UP, Act.DOWN) or sentence.has("reweigh") or sentence.passage.table:
+            return False
+        native = replace(figure, unit=self.measure.unit)
+        within = "0.07" if sentence.has("equivalent") else "0.02"
+        changes = [event for event in self.found.events if event.act in CHANGES and event.figure]
+        candidates = [*self.found.printed, *(event.figure for event in changes if event.figure)]
+        for other in reversed(candidates):
+            same_part = other.role is figure.role or not {other.role, figure.role} & {*_PARTS, *NOT_MATERIAL}
+            is_row = sentence.tokens[0].word == other.sentence.tokens[0].word and not sentence.is_prose and "net" not in sentence.tokens[0].tags
+            if other.is_count or self._is_native(other) or not same_part or is_row or not is_plausible(other, native, within):
+                continue
+            doubt = figure.doubt or (other.doubt if "marked" in other.doubt else "")
+            stated = replace(other, value=figure.value, unit=native.unit, doubt=doubt, original=other, stated_on=figure.line)
+            self.found.printed = [stated if each is other else each for each in self.found.printed]
+            for event in changes:
+                event.figure = stated if event.figure is other else event.figure
+            return True
+        return False
+
+    def _corrects_other_unit(self, figure: Figure, act: Act | None) -> bool:
+        return self._has_base() and act in CHANGES and figure.role not in _PARTS and (
+            act is not Act.SET or figure.sentence.has("reweigh") or not self._is_native(figure) or figure.original is not None
+        )
+
+    def _print(self, figure: Figure) -> None:
+        sentence = figure.sentence
+        free = [token for token in sentence.clause(figure.token) if token.sort is Sort.WORD and token.text.islower()]
+        if figure.role is Role.NONE and not figure.unit:
+            return
+        if figure.role is Role.NONE:
+            figure.role = Role.LISTED
+        elif figure.role in MATERIAL and len(free) > 5 and witness.weight_roles(figure)["doubt"] > 0.8:
+            figure.doubt = figure.doubt or "the words beside it put it in doubt"
+        self.found.printed.append(figure)
+
+    def _first_statement(self, figure: Figure, act: Act | None, side: Side) -> None:
+        """Prose that gives the weight for the first time, as a mail or a day book does."""
+        sentence = figure.sentence
+        likely = witness.weight_roles(figure)
+        if figure.role in (*_PARTS, *_SUMS) and (figure.role is not Role.TOTAL or likely["other"] < 0.9):
+            self.found.printed.append(figure)
+        elif figure.role is not Role.NET and likely["other"] > (0.8 if figure.role in (Role.NONE, *NOT_MATERIAL) else 0.95):
+            figure.role = Role.ASIDE
+            self.found.printed.append(figure)
+        elif act is Act.DOUBT or sentence.has("condition") and "condition" in tags_of(words_before(figure)):
+            self._doubt(sentence, Reason.UNEXPLAINED_WEIGHT, figure=figure)
+        elif figure.role in MATERIAL or sentence.has("moved", "equivalent", "net") or likely["new"] > 0.5:
+            if likely["doubt"] > 0.7 or _is_denied(figure) or (side is Side.UNKNOWN and sentence.has("say", "ask")):
+                figure.doubt = figure.doubt or "the words beside it put it in doubt"
+            figure.role = figure.role if figure.role in MATERIAL else Role.QUANTITY
+            self.found.printed.append(figure)
+        else:
+            self._doubt(sentence, Reason.UNEXPLAINED_WEIGHT, figure=figure)
+
+    def _repeats(self, figure: Figure) -> bool:
+        known = [each for each in self.found.printed if not each.is_count and each.role not in NOT_MATERIAL]
+        known += [event.figure for event in self.found.events if event.figure and event.act is not Act.DOUBT]
+        if self._is_native(figure):
+            return any(each.value == figure.value for each in known)
+        return any(is_plausible(figure, each, "0.02") for each in known if each.unit != figure.unit or each.value == figure.value)
+
+    def _remarked(self, figure: Figure, act: Act | None, side: Side) -> None:
+        """A weight in a remark, once the note has given its quantity."""
+        sentence, events = figure.sentence, self.found.events
+        likely = witness.weight_roles(figure)
+        if figure.role in (*_PARTS, *_SUMS) and self._is_printed_part(figure, act):
+            self.found.printed.append(figure)
+            return
+        if figure.role in _PARTS:
+            unsure = side is not Side.OURS or figure.doubt or _is_denied(figure) or sentence.has("ask", "condition")
+            events.append(Event(Act.DOUBT if unsure else act or Act.SET, sentence, figure, reason=Reason.CORRECTION_UNCLEAR))
+            return
+        is_further = "extra" in tags_of([*figure.before(), *figure.after()]) or (figure.leaf.page and act in (None, Act.UP))
+        repeats = self._repeats(figure)
+        if is_further and side is Side.OURS and not _is_denied(figure) and act in (None, Act.UP):
+            needed = 0.15 if act is Act.UP and figure.label & {"net", "material"} else 0.4
+            if likely["up"] > needed or (not sentence.is_prose and not repeats and likely["other"] < 0.9):
+                is_delta = sentence.has("correct", "printed", "add") and not figure.leaf.page and "net" not in figure.label
+                if not is_delta:
+                    figure.role, figure.is_extra = Role.QUANTITY, True
+                    self.found.printed.append(figure)
+                    return
+        best = max(likely, key=likely.__getitem__)
+        proposed = act if act in CHANGES else self._implied(figure, likely)
+        agreed = proposed is not None and likely[_CLASS[proposed]] > (0.3 if proposed is Act.SET else 0.55)
+        if proposed is Act.SET and act is Act.SET and best == "old" and repeats:
+            agreed = False
+        if proposed and agreed and not figure.doubt and not (repeats and proposed is Act.SET and act is None and best == "old"):
+            asked = sentence.has("ask") and "ask" in tags_of(words_before(figure)) or sentence.tokens[-1].word == "?"
+            if side is Side.OURS and not asked and not _is_denied(figure) and figure.role not in (Role.SAMPLE, Role.UNCHARGED):
+                events.append(Event(proposed, sentence, figure))
+                return
+            if not repeats:
+                events.append(Event(Act.CLAIM, sentence, figure, claimed=proposed, is_firm=True))
+                return
+        if repeats and likely["doubt"] < 0.5 and not (best in ("up", "down") and act in (Act.UP, Act.DOWN)):
+            self._aside(figure, "a figure that the note has already given")
+            if sentence.has("confirm", "reweigh") and not sentence.has("wrong", "withdraw", "negation"):
+                events.append(Event(Act.CONFIRM, sentence, figure))
+            elif sentence.has("wrong", "illegible", "hedge", "including", "cancel") and not sentence.has("withdraw"):
+                self._doubt(sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
+        elif act in CHANGES and likely["other"] > 0.5 and not sentence.has("already", "elsewhere"):
+            is_void = _is_denied(figure) or sentence.has("ask", "say", "refuse", "withdraw", "condition") or likely["other"] > 0.9 and act is not Act.SET
+            events.append(Event(Act.CLAIM, sentence, figure, claimed=act, is_firm=not is_void))
+        elif likely["other"] > (0.5 if sentence.has("already", "elsewhere") else 0.7):
+            figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
+            self.found.printed.append(figure)
+        else:
+            reason = Reason.UNCLEAR_FIGURE if figure.doubt else Reason.CORRECTION_UNCLEAR if act else Reason.UNEXPLAINED_WEIGHT
+            self._doubt(sentence, reason, figure.doubt, figure, firm=best not in ("old", "other") or act in CHANGES)
+
+    def _is_printed_part(self, figure: Figure, act: Act | None) -> bool:
+        """Whether a gross, tare or total in prose adds to the printed figures, rather than changing one."""
+        if figure.role in _PARTS:
+            same = [each for each in self.found.printed if each.role is figure.role and each.leaf.page == figure.leaf.page]
+            passage = figure.sentence.passage
+            corrects = act is not None or tags_of(passage.tokens) & {"correct", "wrong", "reweigh", "actual"} or figure.leaf.is_slip
+            if any(each.value == figure.value for each in same) and act not in (Act.UP, Act.DOWN):
+                figure.role = Role.ASIDE
+                return True
+            return not (corrects and (same or act is not None))
+        changed = any(event.act in CHANGES for event in self.found.events)
+        return figure.role is not Role.TOTAL or not (changed or act is not None or self._follows_slip(figure))
+
+    def _follows_slip(self, figure: Figure) -> bool:
+        return figure.leaf.is_slip or bool(tags_of(figure.sentence.passage.tokens) & {"correct", "wrong", "reweigh"})
+
+    def _implied(self, figure: Figure, likely: dict[str, float]) -> Act | None:
+        """The change that a remark makes without a word for it next to the figure. The witness must be sure."""
+        sentence = figure.sentence
+        context = tags_of(sentence.passage.tokens)
+        is_stated = figure.role in (*MATERIAL, Role.TOTAL) or context & {"actual", "scale", "weight", "printed", "net", "moved"}
+        if self._follows_slip(figure) and likely["new"] > 0.5 or is_stated and likely["new"] > 0.7:
+            return Act.SET
+        if context & {"deduct", "overstated", "less"} and likely["down"] > 0.8:
+            return Act.DOWN
+        if context & {"add", "understated", "more", "extra"} and likely["up"] > 0.8:
+            return Act.UP
+        return None
+
+
+def _is_denied(figure: Figure) -> bool:
+    """Whether the change or movement that governs a figure is negated or only supposed."""
+    clause = figure.sentence.clause(figure.token)
+    before = figure.before()
+    if any(token.word in ("if", "unless", "whether", "would") for token in before):
+        return True
+    return any(token.has("correct", "add", "accept") and is_negated(clause, token) for token in clause)

@@ -1,0 +1,142 @@
+"""The two JSON renderings: one short answer a statement, and the full result."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+import msgspec
+
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import plain
+from tollcheck.core.readings import Note, Settled
+from tollcheck.core.results import Batch, Movement, Reconciliation, StatementResult, Status
+from tollcheck.rules import procedure
+
+FORMAT_VERSION = 1
+
+Json = dict[str, object]
+
+
+def as_answer(result: Reconciliation) -> str:
+    return "".join(msgspec.json.encode(_answer(statement)).decode() + "\n" for statement in result.statements)
+
+
+def as_json(result: Reconciliation) -> str:
+    document = {
+        "format_version": FORMAT_VERSION,
+        "procedure": procedure.NAME,
+        "statements": [_statement(statement) for statement in result.statements],
+        "refused": [
+            {"file": each.file, "line": each.line, "text": each.excerpt, "cause": each.cause, "remedy": each.remedy}
+            for each in result.refused
+        ],
+    }
+    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+
+
+def _number(value: Decimal | None) -> msgspec.Raw | None:
+    return None if value is None else msgspec.Raw(plain(value))
+
+
+def _answer(statement: StatementResult) -> Json:
+    return {
+        "statement_id": statement.statement_id,
+        "movements_without_note": [
+            {"batch_id": batch.batch_id, "ref": each.ref} for batch, each in statement.movements(Status.NO_NOTE)
+        ],
+        "movements_held": [
+            {"batch_id": batch.batch_id, "ref": each.ref, "why": procedure.why_held(each.held)}
+            for batch, each in statement.movements(Status.HELD)
+            if each.held
+        ],
+        "notes_not_booked": [{"ref": note.ref} for note in statement.notes_not_booked],
+        "batches": [
+            {
+                "batch_id": batch.batch_id,
+                "provided_kg": _number(batch.provided),
+                "returned_kg": _number(batch.returned),
+                "output_kg": _number(batch.output),
+                "balance_kg": _number(batch.balance),
+                "verdict": batch.verdict,
+                "cites": [
+                    {"ref": each.ref, "line": each.line.text.strip()}
+                    for each in batch.movements
+                    if each.status is Status.CITED and each.line
+                ],
+            }
+            for batch in statement.batches
+        ],
+        "observations": [{"topic": each.topic, "text": each.text} for each in statement.observations],
+        "format_version": FORMAT_VERSION,
+    }
+
+
+def _line(line: Line) -> Json:
+    return {"file": line.file, "line": line.number, "text": line.text}
+
+
+def _lines(lines: Iterable[Line]) -> list[Json]:
+    return [_line(line) for line in lines]
+
+
+def _statement(statement: StatementResult) -> Json:
+    return {
+        "statement_id": statement.statement_id,
+        "file": statement.file,
+        "unit": statement.unit,
+        "batches": [_batch(batch) for batch in statement.batches],
+        "notes_not_booked": [_not_booked(note) for note in statement.notes_not_booked],
+        "observations": [
+            {"topic": each.topic, "text": each.text, "lines": _lines(each.lines)} for each in statement.observations
+        ],
+        "files_read": statement.files_read,
+        "files_skipped": statement.files_skipped,
+    }
+
+
+def _not_booked(note: Note) -> Json:
+    noted = note.reading.quantity if isinstance(note.reading, Settled) else None
+    return {"ref": note.ref, "noted": _number(noted), "lines": _lines(note.lines)}
+
+
+def _batch(batch: Batch) -> Json:
+    def numbers(record: object, names: str) -> Json:
+        return {name: _number(getattr(record, name)) for name in names.split()}
+
+    terms = batch.terms
+    return {
+        "batch_id": batch.batch_id,
+        "verdict": batch.verdict,
+        "rule": batch.verdict and procedure.TEST_OF[batch.verdict].rule,
+        **numbers(batch, "provided returned output balance allowance shortfall excess"),
+        "yield_bp": batch.yield_bp,
+        "stated": numbers(batch.stated, "provided consumed returned loss output") | {"line": _line(batch.stated.line)},
+        "terms": terms
+        and numbers(terms, "authorised yield_min_bp yield_max_bp loss_allowance_bp")
+        | {"contract_status": terms.contract_status},
+        "movements": [_movement(movement) for movement in batch.movements],
+    }
+
+
+def _movement(movement: Movement) -> Json:
+    held = movement.held
+    return {
+        "ref": movement.ref,
+        "kind": movement.kind,
+        "status": movement.status,
+        "booked": _number(movement.booked),
+        "noted": _number(movement.noted),
+        "difference": _number(movement.difference),
+        "line": movement.line and _line(movement.line),
+        "booked_lines": _lines(movement.booked_lines),
+        "held": held
+        and {
+            "reason": held.reason,
+            "why": procedure.why_held(held),
+            "lines": _lines(held.lines),
+            "candidates": [_number(each) for each in held.candidates],
+        },
+        "working": [
+            _line(step.line) | {"used": step.used, "why": step.why, "rule": step.rule or None}
+            for step in (movement.note.steps if movement.note else ())
+        ],
+    }

@@ -1,0 +1,34 @@
+"""Figures and quoted lines, as the renderings for people show them."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import plain
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LONGEST_QUOTE = 400
+
+
+def figure(value: Decimal, signed: bool = False) -> str:
+    return format(Decimal(plain(value)), "+,f" if signed and value else ",f")
+
+
+def per_cent(basis_points: Decimal | int) -> str:
+    value = Decimal(basis_points).scaleb(-2)
+    return f"{value:.2f}" if basis_points == int(basis_points) else plain(value)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def quoted(line: Line) -> str:
+    text = line.text.strip()
+    return f"{line.place}  > {text[:_LONGEST_QUOTE]}{' [...]' if len(text) > _LONGEST_QUOTE else ''}"
+
+
+def printable(lines: Iterable[str]) -> str:
+    """The lines as one text, with nothing in it that a terminal would obey."""
+    return "".join(_CONTROL.sub("\ufffd", line).rstrip() + "\n" for line in lines)

@@ -1,0 +1,1 @@
+"""Counting, verdicts and observations. Nothing here reads or writes."""

@@ -1,0 +1,1 @@
+"""Files to located lines, tables, statements and contracts."""

@@ -1,0 +1,37 @@
+"""From the paths that a user gives to the packets and period folders in them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.records import Paperwork
+from tollcheck.sources.contract import Contracts
+from tollcheck.sources.packet import is_packet, read_packet
+from tollcheck.sources.period import entries, is_period_folder, read_folder
+
+_NOT_PACKETS = {"contract", "readme", "about", "vocabulary"}
+
+
+def discover(path: Path) -> list[Path]:
+    """The packets and period folders that a path stands for, in the order of their names."""
+    if not path.is_dir() or is_period_folder(path):
+        return [path]
+    found = list(_inside(path))
+    if not found:
+        remedy = "`tollcheck init DIR` lays out a period folder."
+        raise InputError(str(path), "the folder holds no statement, packet or period folder", remedy)
+    return found
+
+
+def load(path: Path, contract: Path | None, contracts: Contracts) -> Paperwork:
+    return (read_folder if path.is_dir() else read_packet)(path, contract, contracts)
+
+
+def _inside(folder: Path) -> Iterator[Path]:
+    for path in entries(folder):
+        if path.is_dir():
+            if is_period_folder(path):
+                yield path
+        # A text file is taken for a packet unseen, so that an emptied one is refused and not passed over.
+        elif path.stem.casefold() not in _NOT_PACKETS and (path.suffix.lower() == ".txt" or is_packet(path)):
+            yield path
