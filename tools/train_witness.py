@@ -122,7 +122,11 @@ def train(name, classes, examples, strength):
     print(f"{name}: {len(rows)} examples, {len(lines)} features, {accuracy:.1%} right in four-fold cross-validation")
 
 
-if __name__ == "__main__":
+def main():
     train("remarks", witness.REMARK_CLASSES, remark_examples(), 1.0)
     train("acts", witness.ACT_CLASSES, act_examples(), 1.5)
     train("weights", witness.WEIGHT_CLASSES, weight_examples(), 0.5)
+
+
+if __name__ == "__main__":
+    main()

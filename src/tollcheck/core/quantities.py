@@ -20,7 +20,7 @@ _SPELLINGS = {
     "g": "g gm gms gram grams gramme grammes",
     "oz": "oz ozt ounce ounces",
     "cwt": "cwt hundredweight",
-    "quintal": "quintal quintals qtl qtls dt",
+    "quintal": "quintal quintals qtl qtls",
     "l": "l ltr ltrs litre litres liter liters",
     "gal": "gal gals gallon gallons",
     "m": "m mtr mtrs metre metres meter meters",

@@ -5,13 +5,13 @@ from itertools import groupby
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
-from tollcheck.reading.events import Act, Event
+from tollcheck.reading.events import CHANGES, Act, Event
 from tollcheck.reading.pages import is_about_pages
 from tollcheck.reading.paper import NOT_MATERIAL, Role, Sentence, Side
 from tollcheck.reading.sides import voice_of
+from tollcheck.reading.subjects import QUANTITY_WORDS
 from tollcheck.reading.tokens import Sort, Token, tags_of
 
-QUANTITY_WORDS = frozenset({"net", "weight", "quantity", "total", "gross", "tare"})
 _OTHER_SUBJECTS = frozenset({"topic", "packaging", "carrier", "sample", "elsewhere", "ordered"})
 _RISKS = frozenset(
     {"cancel", "withdraw", "open", "hedge", "illegible", "wrong", "unweighed", "negation", "extra", "struck", "deduct"}
@@ -33,15 +33,11 @@ def acts_in(sentence: Sentence, earlier: Sequence[Event]) -> Iterator[Event]:
         if event is None:
             continue
         event.tokens = tokens
-        side = voice_of(sentence) if event.act in (Act.CANCEL, Act.DOUBT, Act.WITHDRAW, Act.ACCEPT) else Side.OURS
-        side = sentence.passage.leaf.side if sentence.passage.leaf.side is not Side.OURS else side
-        if event.act is Act.CANCEL and side is not Side.OURS and not sentence.has("say", "ask"):
-            side = Side.UNKNOWN if sentence.passage.leaf.side is Side.OURS else side
-        if side is Side.THEIRS and (sentence.passage.leaf.side is Side.THEIRS or event.act is Act.CANCEL):
-            if event.act is not Act.OPEN:
-                yield Event(Act.CLAIM, sentence, claimed=event.act, tokens=tokens)
-                continue
-        elif side is Side.UNKNOWN and event.act in (Act.CANCEL, Act.REINSTATE):
+        cue = next((token for token in tokens if token.has("cancel")), None) if event.act is Act.CANCEL else None
+        side = voice_of(sentence, cue) if cue else sentence.passage.leaf.side
+        if side is Side.THEIRS and event.act is not Act.OPEN:
+            event = Event(Act.CLAIM, sentence, claimed=event.act, tokens=tokens)
+        elif side is Side.UNKNOWN and event.act in (Act.CANCEL, Act.REINSTATE, Act.WITHDRAW):
             event = Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, tokens=tokens, is_firm=True)
         yield event
 
@@ -70,7 +66,7 @@ def _subject(tokens: Sequence[Token], cue: Token) -> frozenset[str]:
     at = tokens.index(cue)
     for token in [*reversed(tokens[:at]), *tokens[at + 1 : at + 5]]:
         if token.clause == cue.clause and token.tags & nouns:
-            return token.tags
+            return token.tags - {"topic"} if token.word in ("ticket", "tkt") else token.tags
     return frozenset()
 
 
@@ -88,6 +84,10 @@ def _stated_act(
         return next((token for token in tokens if token.has(tag) and not is_negated(tokens, token)), None)
 
     tags = tags_of(tokens)
+    moved = [each for each in earlier if each.act in (Act.UP, Act.DOWN)]
+    if "already" in tags and moved and tags & {"net", "printed", "quantity", "weight"} and not has_weight and cue("already"):
+        is_clear = "printed" in tags and moved[-1].passage is sentence.passage
+        return Event(Act.WITHDRAW if is_clear else Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=True)
     if not tags & {"cancel", "reinstate", "withdraw", "replace", "replaced", "open", "refuse", "accept", "close", "confirm", "unweighed", "struck"}:
         return None
     if has_weight and all(each.role in NOT_MATERIAL or each.is_count for each in sentence.figures) and "cancel" not in tags:
@@ -105,31 +105,35 @@ def _stated_act(
         if about_weight and not settled and likely["open"] > (0.15 if not has_weight else 0) and "boilerplate" not in word.tags:
             return Event(Act.OPEN, sentence, reason=Reason.STILL_OPEN, is_firm=not word.word.startswith(_WEAKLY_OPEN))
     if not has_weight and tags & {"replace", "replaced"} and not supposed and not tags & (_OTHER_SUBJECTS | {"foreign", "negation"}):
-        passive = cue("replaced") and not cue("replace")
+        passive = None if cue("replace") else cue("replaced")
         if tags & {"note", "own", "cancel", "later", "instead", "numbered", "elsewhere"} or len(tokens) < 4 or sentence.passage in sentence.passage.leaf.passages[:3]:
-            return Event(Act.REPLACED if passive else Act.REPLACE, sentence)
+            is_old = passive and not any(token.word in ("present", "this") for token in tokens[tokens.index(passive) :])
+            return Event(Act.REPLACED if is_old else Act.REPLACE, sentence)
     for word in (cue("cancel"), cue("withdraw"), cue("struck") if not has_weight else None):
         if word is None or _is_about_other(tokens, word):
             continue
         subject = _subject(tokens, word)
         if supposed:
-            return Event(Act.CLAIM, sentence, claimed=Act.CANCEL) if "ask" in tags and voice_of(sentence) is Side.THEIRS else None
+            return Event(Act.CLAIM, sentence, claimed=Act.CANCEL) if "ask" in tags and voice_of(sentence, word) is Side.THEIRS else None
         of_change = "amendment" in subject or word.has("withdraw") or (has_weight and sentence.has("correct"))
-        if of_change and in_dispute and (sentence.has("party") or "say" in tags or "ask" in sentence.tags or not changed):
+        if of_change and in_dispute and (not changed or (sentence.has("party", "say") and not sentence.has("ours"))):
             return Event(Act.REFUSE, sentence)
-        if of_change and (changed or sentence.has("correct", "amendment")) and likely["withdraw"] > (0.05 if has_weight else 0.3):
+        if word.has("withdraw") and any(each.act is Act.WITHDRAW and each.passage is sentence.passage for each in earlier):
             return Event(Act.WITHDRAW, sentence)
-        is_stamp = sum(token.sort is Sort.WORD for token in sentence.clause(word)) < 3 and not tags & {"hedge"}
-        if not of_change and (word.has("cancel") or subject & {"row"}) and (likely["cancel"] > 0.45 or (is_stamp and likely["cancel"] > 0.1)):
+        if word.has("withdraw") and "printed" in tags_of(tokens[tokens.index(word) :][:4]) and "amendment" not in tags and not any(each.act in CHANGES and each.sentence is not sentence for each in earlier):
+            return Event(Act.DOUBT, sentence)
+        if of_change and (changed or sentence.has("correct", "amendment")) and likely["withdraw"] > (0.02 if sentence.figures else 0.15):
+            return Event(Act.WITHDRAW, sentence)
+        if not of_change and (word.has("cancel") or subject & {"row"}) and _cancels_the_note(tokens, word, subject):
             return Event(Act.CANCEL, sentence)
-        if word.has("cancel") and has_weight:
-            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR)
+        if (word.has("cancel") and has_weight) or (of_change and changed):
+            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=bool(of_change))
     if has_weight and (word := cue("unweighed")):
         return Event(Act.DOUBT, sentence, is_firm=True)
     if in_dispute and not supposed:
         if cue("refuse") or any(token.has("accept", "correct") and is_negated(tokens, token) for token in tokens):
             return Event(Act.REFUSE, sentence) if likely["open"] < 0.4 and likely["accept"] < 0.5 else None
-        if cue("accept") and likely["accept"] > 0.5:
+        if (word := cue("accept")) and likely["accept"] > (0.15 if " " in word.word else 0.5):
             return Event(Act.ACCEPT, sentence)
         if cue("close") and likely["open"] < 0.3 and likely["accept"] < 0.5:
             return Event(Act.CLOSE, sentence)
@@ -139,11 +143,25 @@ def _stated_act(
     return None
 
 
+def _cancels_the_note(tokens: list[Token], cue: Token, subject: frozenset[str]) -> bool:
+    """A cancellation is a stamp, or is said of the note, the load or a row. Anything else cancelled is something else."""
+    clause = [token for token in tokens if token.clause == cue.clause]
+    at = clause.index(cue)
+    before = [token for token in clause[:at] if token.sort is Sort.WORD and not token.has("small", "ours")]
+    after = [token for token in clause[at + 1 : at + 2] if token.sort is Sort.WORD and token.text.islower()]
+    is_stamp = not any(not token.tags and token.word not in ("all", "whole", "fully", "hereby", "status", "sheets", "pages") for token in before[-2:])
+    is_stamp = is_stamp and not any(not token.tags and token.word not in ("by", "in", "on", "at", "due") for token in after)
+    is_named = bool(subject & {"note", "own", "row"}) or any(token.has("moved", "page") or token.word == "load" for token in before[-2:])
+    if "partial" in tags_of(clause) or "hedge" in tags_of(clause) or not (is_stamp or is_named):
+        return False
+    return max(witness.acts(clause)["cancel"], witness.acts(tokens)["cancel"]) > (0.15 if len(clause) < 4 else 0.35)
+
+
 def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, changed: bool) -> Event | None:
     """A remark that names no act is passed over only if it is recognised as being about something else."""
     tags = tags_of(tokens)
     words = [token for token in tokens if token.sort is Sort.WORD]
-    if is_about_pages(sentence) and not tags & (_RISKS - {"extra", "more", "negation"}):
+    if is_about_pages(sentence) and not tags & (_RISKS - {"extra", "more", "less", "negation", "open"}):
         return None
     lower = sum(token.text.islower() for token in words)
     is_label = (lower < 2 and not tags & _RISKS) or _is_plain_field(tokens)
@@ -156,13 +174,20 @@ def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, cha
         unsettling = likely["open"] + likely["withdraw"] * changed + likely["accept"] * in_dispute + likely["reinstate"] * changed
         if unsettling > 0.5:
             return Event(Act.DOUBT, sentence, reason=Reason.UNEXPLAINED_REMARK)
-    is_weighty = bool(tags & QUANTITY_WORDS and tags & _RISKS)
-    limit = 0.93 if is_label else 0.35 if is_weighty else 0.5
+    is_weighty = bool(tags & QUANTITY_WORDS and tags & (_RISKS | {"elsewhere", "partial"})) and not tags & {"boilerplate"}
+    is_phrase = not tags & (_RISKS | {"small", "partial", "moved", "scale", "weight"})
+    limit = 0.95 if is_label else 0.2 if is_weighty else 0.85 if is_phrase else 0.5
+    if any(not each.is_count for each in sentence.figures) and not tags & (_RISKS - {"extra", "including"} | {"partial"}):
+        limit = max(limit, 0.85)
+    if words and (first := next((token for token in words if not token.has("small", "correct", "amendment")), None)):
+        is_topic = first.has("topic") and not first.has("party") and not tags & {*QUANTITY_WORDS, "moved", "partial", "scale", "cancel"}
+        limit = max(limit, 0.9) if is_topic else limit
     if is_label and len(words) < 2:
         return None
     if sentence.figures and all(each.role in (Role.SAMPLE, Role.UNCHARGED) for each in sentence.figures):
         limit = 0.97
-    if witness.bearing(tokens) > limit or not witness.is_familiar(tokens):
+    is_described = is_phrase and (sentence.passage.table or sentence.figures or any(token.sort is not Sort.WORD for token in tokens[:-1]))
+    if witness.bearing(tokens) > limit or not (is_described or is_label or witness.is_familiar(tokens)):
         named = tags & {"wrong", "hedge", "illegible", "unweighed"}
         reason = Reason.WEIGHT_DOUBTED if named else Reason.UNEXPLAINED_REMARK
         return Event(Act.DOUBT, sentence, reason=reason, is_firm="unweighed" in tags and "extra" in sentence.tags)

@@ -24,16 +24,21 @@ def is_replaced(figure: Figure) -> bool:
     after = figure.after(whole=True)
     following = [each for each in figure.sentence.figures if each.first > figure.last and not each.is_count]
     preceded = any(each.last < figure.first and not each.is_count for each in figure.sentence.figures)
-    if "struck" in tags_of(after[:4]) or ("struck" in tags_of(before[-2:]) and not preceded):
+    if "struck" in tags_of(after[:4]) or (before and before[-1].word == "for" and after and after[-1].word == "read") or ("struck" in tags_of(before[-2:]) and not preceded):
         return True
     if figure.before()[-1:] and figure.before()[-1].word == "~~" and after and after[0].word == "~~":
         return True
-    if before and before[-1].has("instead") and (before[-1].word != "was" or preceded or following):
-        return before[-1].word != "was" or not tags_of(before[-3:]) & {"actual", "reweigh"}
+    if before and before[-1].word == "was":
+        opens = all(token.sort is Sort.MARK for token in before[:-1])
+        return (opens and preceded) or bool(following and tags_of(after[:3]) & {"correct", "governs"})
+    if before and before[-1].has("instead"):
+        return True
     if before and before[-1].word in ("from", "for") and following:
         return any(token.word in ("to", "read", "please read") for token in after[:3])
     if before and preceded and (before[-1].word in ("for", "from") or before[-1].has("replace")):
         return figure.sentence.has("correct", "replace")
+    if "replaced" in tags_of(after) or (before and before[-1].has("replace") and not preceded and not following):
+        return True
     return bool(following and after and after[0].word in ("->", "=>", "→"))
 
 
@@ -50,6 +55,8 @@ def change_of(figure: Figure) -> Act | None:
     reach = tags_of(words_before(figure))
     if reach & {"correct", "reweigh"} or tags_of(after) & {"correct", "reweigh"}:
         return Act.SET
+    if "governs" in tags_of([*before[-3:], *after[:3]]) and not tags_of(before) & {"moved", "sending"}:
+        return Act.SET
     if gives_result and reach.intersection(_DIRECTIONS):
         return Act.SET
     others = [each for each in figure.sentence.figures if each is not figure and not each.is_count]
@@ -62,20 +69,19 @@ def _direction(figure: Figure, before: Sequence[Token], after: Sequence[Token]) 
     if sign and (sign.word == "+" or sign.end == figure.token.start) and (sign.word == "+" or _stands_alone(sign)):
         return Act.UP if sign.word == "+" else Act.DOWN
     inside = sentence.tokens[figure.first + 1 : figure.last]
-    cues = sorted(
-        (token for token in [*before[-8:], *inside, *after[:9]] if token.has(*_DIRECTIONS, "extra")),
-        key=lambda token: (not token.has("overstated", "understated"), _distance(figure, token)),
-    )
-    for cue in cues:
-        if cue.has("overstated", "understated"):
-            return Act.DOWN if cue.has("overstated") else Act.UP
-        if cue.has("add", "deduct"):
-            return Act.UP if cue.has("add") else Act.DOWN
-        if cue.has("extra"):
-            return Act.UP
-        if _distance(figure, cue) <= 2 or (before and before[-1].word == "by"):
-            return _compared(figure, cue)
-    return None
+    near = [*before[-8:], *inside, *after[:9]]
+    if erred := {Act.DOWN if token.has("overstated") else Act.UP for token in near if token.has("overstated", "understated")}:
+        return erred.pop() if len(erred) == 1 else Act.DOUBT
+    by = bool(before) and before[-1].word == "by"
+    compared = [token for token in near if token.has("more", "less") and not (token.word == "less" and token in after[1:]) and (by or _distance(figure, token) <= 2)]
+    acts = {Act.UP if token.has("add") else Act.DOWN for token in near if token.has("add", "deduct")}
+    acts |= {_compared(figure, token) for token in compared if not token.has("particle")}
+    acts = acts or {_compared(figure, token) for token in compared}
+    if not acts and after and after[0].word == "off" and not tags_of(after[1:3]) & {"vehicle"}:
+        acts = {Act.DOWN} if any(token.word in ("take", "took", "taken", "taking") for token in before) else set()
+    if len(acts) > 1:
+        return Act.DOUBT
+    return acts.pop() if acts else Act.UP if "extra" in tags_of(near) else None
 
 
 def _stands_alone(sign: Token) -> bool:
@@ -94,9 +100,9 @@ def _compared(figure: Figure, cue: Token) -> Act:
     tokens = figure.sentence.tokens
     at = max(tokens.index(cue), figure.last)
     rest = [token for token in tokens[at + 1 : at + 7] if token.clause == cue.clause]
-    if rest and rest[0].word in ("than", "of", "on", "the") and tags_of(rest) & {"printed", "note"}:
+    if rest and rest[0].word.split()[0] in ("than", "of", "on", "the") and (tags_of(rest) & {"printed", "note"} or any(token.word in ("wrote", "put", "said") for token in rest)):
         return act
-    subject = [token for token in tokens[: figure.first] if token.clause == cue.clause and token.sort is Sort.WORD]
+    subject = [token for token in tokens[: min(figure.first, tokens.index(cue))] if token.clause == cue.clause and token.sort is Sort.WORD]
     if tags_of(subject) & {"printed", "scale"} and not tags_of(subject) & {"actual", "reweigh"}:
         return _OPPOSITE[act]
     return act

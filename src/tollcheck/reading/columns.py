@@ -9,7 +9,8 @@ from tollcheck.reading.tokens import Sort, Token, tags_of
 Cell = list[Token]
 
 _QUANTITY_HEADS = frozenset({"net", "gross", "tare", "weight", "weighing", "quantity"})
-_OTHER_HEADS = frozenset({"moved", "ordered", "total", "running"})
+_OTHER_HEADS = frozenset({"ordered", "total", "running", "sending"})
+_MOVED_HEADS = frozenset({"delivered", "received", "returned", "done", "loaded", "picked"})
 
 
 def cells_of(tokens: Sequence[Token]) -> list[Cell]:
@@ -47,13 +48,16 @@ def _is_header(tokens: list[Token]) -> bool:
     cells = cells_of(tokens)
     if any(token.sort in (Sort.NUMBER, Sort.DATE, Sort.TIME) or token.has("own") for token in tokens):
         return False
+    if len(cells) > 1 and not tags_of(tokens) & _QUANTITY_HEADS and any(cell[0].sort is Sort.CODE for cell in cells):
+        return False
     if any(len(cell) > 7 for cell in cells) or sum(token.has("small") for token in tokens) > 2:
         return False
     if any(token.word == ":" for cell in cells for token in cell[:-1]):
         return False
     tags = tags_of(tokens)
     has_unit = any(token.word in UNITS and len(token.word) > 1 for token in tokens)
-    return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and tags & _OTHER_HEADS))
+    is_moved = tags & _OTHER_HEADS or any(token.word in _MOVED_HEADS for token in tokens)
+    return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and is_moved))
 
 
 def _is_second_row(header: list[Token], tokens: list[Token]) -> bool:
@@ -125,4 +129,6 @@ def separator_of(text: str) -> str:
 
 def spaced(text: str, separator: str) -> str:
     """A line of separated values with bars for its separators, and every character in its place."""
+    if not re.search(r"\d", text):
+        text = text.replace("_", " ")
     return re.sub(rf'"([^"]*)"|{separator}', lambda found: "|" if found[1] is None else f" {found[1]} ", text)

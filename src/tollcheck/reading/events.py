@@ -18,6 +18,7 @@ class Act(Enum):
     SET = "corrects the quantity"
     UP = "adds to the quantity"
     DOWN = "takes off the quantity"
+    FURTHER = "lists further material"
     CANCEL = "cancels"
     REINSTATE = "reinstates the note"
     WITHDRAW = "withdraws a correction"

@@ -7,14 +7,17 @@ from decimal import Decimal
 from tollcheck.core.quantities import UNITS, WEIGHTS, ZERO, unit_of
 from tollcheck.core.records import Measure
 from tollcheck.reading.paper import Figure, Leaf, Sentence
+from tollcheck.reading.subjects import is_about_a_number
 from tollcheck.reading.tokens import Sort, Token, tags_of
 
 WEIGHT_LABELS = ("net", "gross", "tare", "weight", "weighing")
 _LABELS = (*WEIGHT_LABELS, "quantity", "total", "subtotal", "carried")
 _FILLERS = {":", ".", "=", "(", ")", "[", "]", ",", "-", "+", "is", "of", "was", "in", "now", "at", "to", "by", "be", "~"}
+_GO_ON = {"on", "please", "pls", "for", "after", "before", "going", "here", "today"}
 _CHANGES = ("correct", "reweigh", "add", "deduct", "overstated", "understated", "equivalent", "say", "ask", "wrong")
 _LETTER_LABELS = {"g": "gross", "t": "tare", "n": "net"}
-_ROUGHLY_IN_KG = {"kg": "1", "t": "1000", "ton": "960", "lb": "0.4536", "g": "0.001", "cwt": "48", "quintal": "100"}
+_ROUGHLY_IN_KG = {"kg": "1", "t": "1000", "ton": "907 1000 1016", "lb": "0.4536", "g": "0.001", "cwt": "45.4 50.8"}
+_ROUGHLY_IN_KG |= {"quintal": "46 100", "oz": "0.0283 0.0311"}
 
 
 def find_figures(leaf: Leaf, measure: Measure) -> None:
@@ -27,6 +30,7 @@ def find_figures(leaf: Leaf, measure: Measure) -> None:
         for position in range(len(sentence.tokens)):
             if figure := _figure(sentence, position, mark, measure):
                 sentence.figures.append(figure)
+    _confirm_by_packages([figure for sentence in sentences for figure in sentence.figures])
     declared = _declared_unit(leaf, measure)
     for sentence in sentences:
         for figure in sentence.figures:
@@ -39,13 +43,32 @@ def is_plausible(figure: Figure, equivalent: Figure, within: str = "0.07") -> bo
     """Whether two weights could be one in two units. This can confirm a stated equivalent, and never makes one."""
     if figure.unit not in _ROUGHLY_IN_KG or equivalent.unit not in _ROUGHLY_IN_KG:
         return True
-    one, other = (abs(each.value) * Decimal(_ROUGHLY_IN_KG[each.unit]) for each in (figure, equivalent))
-    return abs(one - other) <= Decimal(within) * one
+    ones, others = (
+        [value * Decimal(factor) for factor in _ROUGHLY_IN_KG[each.unit].split() for value in _readings(each)]
+        for each in (figure, equivalent)
+    )
+    return any(abs(one - other) <= Decimal(within) * one + Decimal("0.5") for one in ones for other in others)
+
+
+def _readings(figure: Figure) -> list[Decimal]:
+    return list((figure.token.values or {}).values()) if figure.doubt.endswith("two ways") else [figure.value]
+
+
+def _confirm_by_packages(figures: Sequence[Figure]) -> None:
+    """`11.875 kg` in 475 bags of 25 kg can be read only one way."""
+    counts = [each.value for each in figures if each.is_count]
+    products = {count * each.value for count in counts[:9] for each in figures[:20] if not each.is_count and not each.doubt}
+    open_to_both = [each for each in figures if each.doubt.endswith("two ways")]
+    for mark in ".,":
+        if any((each.token.values or {})[mark] in products for each in open_to_both):
+            for each in open_to_both:
+                each.value, each.doubt = (each.token.values or {})[mark], ""
+            return
 
 
 def _shows_style(token: Token) -> bool:
     """`12.30` may be a time and `11.02` a date, so only a comma, or a figure beside a unit, shows the style."""
-    return "," in token.word or bool(re.match(r" ?(?:kg|lb|t\b|%)", token.line.text[token.end :], re.I))
+    return "," in token.word or bool(token.heading) or bool(re.match(r" ?(?:kg|lb|t\b|%)", token.line.text[token.end :], re.I))
 
 
 def _tag_letter_labels(sentence: Sentence) -> None:
@@ -107,7 +130,7 @@ def _label_before(tokens: Sequence[Token], position: int, measure: Measure) -> t
                 break
             unit = unit or _unit(token, measure)
         elif token.has(*_LABELS):
-            if at and not token.opens_cell and (tokens[at - 1].sort is Sort.NUMBER or tokens[at - 1].word in UNITS):
+            if at > 1 and not token.opens_cell and (tokens[at - 1].sort is Sort.NUMBER or tokens[at - 1].word in UNITS):
                 if not any(each.has(*_LABELS) for each in tokens[:at]) and not label:
                     break
         elif token.word not in _FILLERS and not token.has("moved", "ordered", "actual", "hedge", "correct"):
@@ -130,8 +153,12 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
     is_index = before is not None and not token.opens_cell and _numbers_things(tokens, position)
     if after and after.word == "/" and tokens[last + 2 : last + 3] and tokens[last + 2].word in ("m3", "m", "l", "hl", "m2"):
         return None
+    if (not unit and token.word.startswith(("0.45", "2.20"))) or (unit == "t" and after and after.word == "x"):
+        return None
     if not unit:
-        if after and (after.has("measure") or after.word == "x") and not after.has("deduct"):
+        if token.has("spelt") and len(token.text.split()) < 3:
+            return None
+        if after and (after.has("measure") or after.word == "x") and not (after.word == "off" and sentence.has("deduct")):
             return None
         if token.heading:
             units = [found for each in token.heading if (found := _unit(each, measure))]
@@ -148,7 +175,8 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
             return None
         elif label_unit or tags_of(label) & set(_LABELS):
             unit = label_unit
-            if after and after.sort is Sort.WORD and not after.tags and not unit and len(token.word) < 3:
+            is_counted = after and after.sort is Sort.WORD and not after.tags and after.word not in _GO_ON
+            if not unit and (is_counted or (sentence.is_prose and len(token.word) < 3)):
                 return None
         elif not _may_be_weight(sentence, position, after):
             return None
@@ -157,7 +185,8 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
     elif is_index and not _is_measure(unit, measure):
         return None
     value, doubt = _value(token, unit or measure.unit, mark, measure)
-    if " " in token.word and not token.has("spelt") and is_index and before and not before.has("moved"):
+    is_name = before and (before.has("row", "batch", "container", "carrier") or before.word in ("bay", "silo", "no"))
+    if " " in token.word and not token.has("spelt") and is_index and is_name:
         doubt = "its first digits may be a number of their own"
     is_count = bool(unit) and not _is_measure(unit, measure)
     return Figure(sentence, token, position, last, value, unit, doubt, is_count)
@@ -172,23 +201,26 @@ def _numbers_things(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _may_be_weight(sentence: Sentence, position: int, after: Token | None) -> bool:
-    """A number with no unit or label is taken for a weight where a remark changes or compares something."""
+    """A number with no unit or label is taken for a weight where a remark changes or compares one."""
     tokens = sentence.tokens
     token = tokens[position]
-    if after and after.has("net", "gross", "tare") or (after and after.word in ("in kg", "in kilos")):
-        return True
+    if after and (after.word in ("net", "nett", "gross", "tare", "in kg", "in kilos")):
+        return position > 0 or len(token.word) > 2
     if len(token.word) < 2 or token.word.startswith("0") or len(token.word) > 7:
         return False
-    if after and after.sort is Sort.WORD and not after.tags and after.word not in _FILLERS and after.text.islower():
-        return after.word in ("on", "please", "pls", "for", "after")
-    if position == 0 and token.sort is Sort.NUMBER and len(token.word) < 3:
+    if after and after.sort is Sort.WORD and not after.tags and after.word not in _FILLERS | _GO_ON:
         return False
-    if sentence.has("uncharged") or (position and tokens[position - 1].has("instead", "tare")):
-        return True
     earlier = [each for each in tokens[:position] if each.sort is not Sort.MARK]
+    if sentence.has("uncharged") or "struck" in tags_of([*earlier[-5:], *tokens[position : position + 3]]):
+        return bool(earlier)
     if not earlier or earlier[-1].sort in (Sort.NUMBER, Sort.CODE) or token.opens_cell:
         return False
-    return sentence.has(*_CHANGES) or (len(token.word) > 2 and sentence.has("printed", "illegible", "tare", "actual"))
+    if len(token.word) < 3 and not (earlier[-1].has("add", "deduct") or earlier[-1].word == "by"):
+        return False
+    passage = sentence.passage.tokens
+    if is_about_a_number(passage[: passage.index(token)]):
+        return False
+    return bool(tags_of(passage) & {*_CHANGES, "later"}) or sentence.has("printed", "illegible", "tare", "gross", "actual")
 
 
 def _damaged(
@@ -258,6 +290,7 @@ def _unit_nearby(figure: Figure, sentences: Sequence[Sentence], declared: str, m
 
 def _note_hedges(figure: Figure) -> None:
     before = [token for token in figure.before() if token.sort is not Sort.MARK or token.tags]
+    before = before[-1:] if any(token.word in ("about", "some", "around", "or", "odd") for token in before) else before
     after = figure.after(whole=True)
     near = [*before[-3:], *figure.sentence.tokens[figure.first : figure.last], *figure.token.heading]
     near += [token for token in after[:3] if token.word not in ("about", "around", "some", "up to", "or", "either")]

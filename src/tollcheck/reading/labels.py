@@ -7,6 +7,7 @@ from tollcheck.core.quantities import WEIGHTS
 from tollcheck.core.records import Measure
 from tollcheck.reading.figures import is_plausible
 from tollcheck.reading.paper import MATERIAL, Figure, Role, Sentence
+from tollcheck.reading.subjects import PACKING_WORDS
 from tollcheck.reading.tokens import Sort, Token, tags_of
 
 _NAMING = frozenset(
@@ -22,14 +23,30 @@ def label_figures(sentence: Sentence, measure: Measure) -> None:
         tokens = _label(figure)
         figure.label = tags_of(tokens)
         figure.role = _role(figure, tokens)
-    for each, product in pairwise(figure for figure in sentence.figures if not figure.is_count):
-        if each.role is Role.EACH and product.role in (Role.NONE, Role.LISTED, Role.TOTAL, Role.QUANTITY):
-            packing = tags_of(sentence.tokens[: each.first]) & {"tare", "packaging"}
-            if packing and not product.label & {"material", "moved"}:
-                product.role = Role.TARE if "tare" in packing else Role.PACKAGING
-            elif product.role is Role.NONE:
-                product.role = Role.QUANTITY
+    weights = [figure for figure in sentence.figures if not figure.is_count]
+    for earlier, figure in pairwise(weights):
+        if figure.role in (Role.NONE, Role.LISTED, Role.TOTAL, Role.QUANTITY):
+            figure.role = _role_after(earlier, figure)
     _pair_equivalents(sentence, measure)
+    if any(each.role in (Role.NET, Role.TOTAL) and "net" in tags_of(each.token.heading) for each in weights):
+        for figure in weights:
+            if figure.role in (Role.LISTED, Role.QUANTITY, Role.TOTAL) and "net" not in tags_of(figure.token.heading):
+                figure.role = Role.ASIDE
+
+
+def _role_after(earlier: Figure, figure: Figure) -> Role:
+    """The role of an unlabelled figure that goes on from the one before it."""
+    if earlier.role is Role.EACH:
+        named = [token for token in figure.sentence.tokens[: earlier.first] if token.word not in ("packing", "packaging")]
+        counted = tags_of(named[-3:]) & {"carrier"} and earlier.value < 60
+        packing = tags_of(named[-8:]) & {"tare", "packaging"}
+        if (packing or counted) and not figure.label & {"material", "moved"}:
+            return Role.TARE if "tare" in packing else Role.PACKAGING
+        return Role.QUANTITY if figure.role is Role.NONE else figure.role
+    between = {token.word for token in figure.before(whole=True)}
+    if between and between <= {"to", "not", ",", "->", "instead of", "e", "d", "=", "now", "/"} and not figure.token.heading:
+        return earlier.role if earlier.role not in (*MATERIAL, Role.NONE) else figure.role
+    return figure.role
 
 
 def _label(figure: Figure) -> list[Token]:
@@ -46,12 +63,19 @@ def _label(figure: Figure) -> list[Token]:
         elif figure is not mates[0] and before and before[0].has(*_PREFIXES, "each"):
             before = before[1:]
     if sentence.is_prose:
-        before, after = before[-7:], after[:5]
+        subject = [token for token in before[:-7] if token.has("tare", "gross", "ordered")] if not tags_of(before[-7:]) & _NAMING else []
+        before, after = [*subject, *before[-7:]], after[:5]
     label = [*before, *inside, *after]
     if figure.token.heading:
         return [*label, *figure.token.heading, *_row_label(figure)]
     if sentence.is_prose:
-        return label
+        # A figure that stands alone in brackets or after a comma belongs to the words before it.
+        is_alone = not any(token.sort is Sort.WORD and not token.has("hedge") and token.word != "at" for token in label)
+        is_alone = is_alone or (not tags_of(label) & {*_NAMING, "weight", "moved"} and bool(before) and before[-1].word in ("was", "really", "is", "actually"))
+        earlier = figure.before(whole=True)
+        if is_alone and not before[1:]:
+            return [*earlier[-4:], *label]
+        return [*(token for token in earlier if token.has("gross", "tare")), *label] if is_alone else label
     weights = [each for each in sentence.figures if not each.is_count]
     start = max((each.last + 1 for each in weights if each.last < figure.first), default=0)
     taken = sentence.tokens[start - 1].clause if start else -1
@@ -60,6 +84,9 @@ def _label(figure: Figure) -> list[Token]:
         if start and tags_of(label) & _NAMING:
             break
         tokens = list(clause)
+        if "net" in tags_of(label) and all(token.sort is Sort.NUMBER for token in tokens):
+            label += [token for token in earlier if token.has("total")]
+            break
         if not tags_of(label) & {"net", "gross", "tare", "total", "weighing"} or _is_row_label(tokens, label):
             label += tokens
     if not any(each.first > figure.last for each in weights) and not tags_of(label) & _NAMING:
@@ -83,7 +110,7 @@ def _row_label(figure: Figure) -> list[Token]:
         token
         for token in figure.sentence.tokens
         if token.sort is Sort.WORD
-        and token.heading is not figure.token.heading
+        and token.clause != figure.token.clause
         and (token.has("total", "subtotal", "carried", "sample", "gross", "tare", "net") or _describes(token, figure))
         and not any(each.token.clause == token.clause for each in figure.sentence.figures)
     ]
@@ -104,13 +131,22 @@ def _role(figure: Figure, label: Sequence[Token]) -> Role:
         return Role.UNCHARGED
     if _is_each(figure):
         return Role.EACH
+    following = [token.word for token in figure.after()[:1]]
+    if following in (["full"], ["empty"]) and not tags & {"carrier", "container", "net"}:
+        return Role.TARE if following == ["empty"] else Role.GROSS
+    if "vehicle" in tags_of(sentence.tokens) and "net" not in tags and not sentence.passage.table:
+        words = {token.word for token in label}
+        if words & {"empty", "full", "loaded"} and (tags & {"vehicle"} or "empty" in words) and not tags & PACKING_WORDS - {"packaging"}:
+            if "empty" in words or (not sentence.is_prose and sentence.tokens[0].has("vehicle")):
+                return Role.TARE if "empty" in words else Role.GROSS
     if "tare" in tags and not ("net" in own and "tare" not in own) and not _excludes(label):
         return Role.TARE
     if "gross" in tags and not ("net" in own and "gross" not in own):
         return Role.GROSS
     if "weighing" in tags and "net" not in tags:
         return Role.WEIGHING
-    if "sample" in tags and not ("net" in own and tags & {"material", "moved"}) and not _excludes(label):
+    is_sample = any(token.has("sample") and (token.word not in ("qc", "lab", "laboratory") or figure.value < 50) for token in label)
+    if is_sample and not ("net" in own and tags & {"material", "moved"}) and not _excludes(label):
         return Role.SAMPLE
     if "including" in tags and tags & {"packaging", "carrier", "container"} and _includes_packaging(figure):
         return Role.GROSS
@@ -125,6 +161,8 @@ def _role(figure: Figure, label: Sequence[Token]) -> Role:
     if "total" in tags and not ("total" in tags_of(figure.token.heading) and "total" not in sentence.tags):
         return Role.TOTAL
     if "net" in tags:
+        return Role.NET
+    if "excluding" in tags and tags & {*PACKING_WORDS, "vehicle"} and not tags_of(figure.before()[-2:]) & {"excluding"}:
         return Role.NET
     if tags & {"weight", "quantity", "moved", "total", "equivalent", "actual", "material"}:
         return Role.QUANTITY
@@ -157,13 +195,23 @@ def _is_each(figure: Figure) -> bool:
     tokens = figure.sentence.tokens
     before, after = tokens[max(0, figure.first - 3) : figure.first], figure.after(whole=True)[:4]
     after = [token for token in after if not token.has("net") and token.word != "."]
+    if len(before) == 3 and before[0].word == "1" and before[2].word == "=" and sum(each.is_count for each in figure.sentence.figures) > 1:
+        return True
+    if figure.token.word.startswith("2.2" if figure.unit == "lb" else "0.45") and figure.unit in ("lb", "kg"):
+        return True
+    if "size" in {token.word for token in before[-2:]} or (figure.token.heading and figure.token.heading[-1].word.endswith("size")):
+        return True
+    if figure.unit == "g" and not figure.label & {"net", "quantity", "total"}:
+        return True
+    if any(token.word == "/" for token in figure.token.heading) and figure.token.heading[0].word in ("kg", "lb"):
+        return True
     if "each" in tags_of([*figure.token.heading, *figure.before()[-5:]]) and "total" not in figure.label:
         return not any(token.word == "per" for token in before) or bool(figure.token.heading) or "container" in figure.label
     if after and not after[0].opens_cell:
         packed = len(after) > 1 and after[1].has("container", "carrier")
         if (after[0].has("each") and (after[0].word != "per" or packed)) or (after[0].word == "/" and packed):
             return True
-        if after[0].has("container") or (after[0].word == "x" and "=" in {token.word for token in tokens}):
+        if after[0].has("container") or (after[0].word == "x" and len(after) > 1 and after[1].sort is Sort.NUMBER):
             return True
         if packed and after[0].sort is Sort.WORD and not after[0].tags and after[0].word not in ("in", "on", "from", "ex"):
             return True
@@ -179,7 +227,8 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
     tokens = figure.sentence.tokens
     for token in label:
         if not token.has("packaging", "carrier", "container") or token not in tokens:
-            if token.has("packaging"):
+            is_head = token.has("packaging", "carrier") and token not in tokens
+            if is_head and "net" not in tags_of(figure.token.heading):
                 return True
             continue
         at = tokens.index(token)
@@ -189,7 +238,9 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
         is_numbered = is_numbered and following[0] is not figure.token and not following[0].opens_cell
         is_numbered = is_numbered and following[0].sort is not Sort.MARK and following[0].word != "x"
         carries = {"on", "in", "into", "from", "ex"} & set(before) or _excludes(label) or "excluding" in tags_of(tokens[:at][-2:])
-        if carries and not (at < figure.first and "excluding" in tags_of(tokens[:at][-2:])):
+        excluded = [position for position, each in enumerate(tokens[:at]) if each.has("excluding")]
+        is_own = excluded and any(each.last < excluded[-1] and not each.is_count for each in figure.sentence.figures) and at < figure.first
+        if (carries or excluded) and not is_own:
             continue
         if token.has("packaging"):
             return True
@@ -197,6 +248,9 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
         if (is_numbered and not token.word.endswith("s")) or "material" in figure.label:
             continue
         if token.has("carrier") and not (is_counted and figure.label & {"net", "moved"}):
+            return True
+        of_weight = any(each.has("weight") for each in tokens[:at]) and "of" in before and token.has("vessel")
+        if of_weight and not is_counted and "net" not in figure.label:
             return True
         is_subject = at == 0 or tokens[at - 1].word in ("the", "of", "(", ",", "steel", "plastic") or token.opens_cell
         if is_subject and not is_counted and token.word.endswith("s") and not figure.label & {"net", "moved"}:
@@ -213,6 +267,8 @@ def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
         return True
     is_before = any(token.start < figure.token.start or token.line is not figure.line for token in asides)
     if "net" in figure.label and not is_before:
+        return False
+    if "net" in figure.label and any(token.word in ("used", "loss", "order", "balance") for token in asides):
         return False
     last = figure.before()[-2:]
     return not (last and last[-1].has("moved", "net") and not tags_of(last) & {"ordered", "stock", "limit"})

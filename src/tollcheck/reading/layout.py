@@ -22,7 +22,10 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
     leaves = []
     for age, message in enumerate(messages(sheet.lines)):
         leaf = Leaf(sheet, age=age)
-        leaf.headers = {name: _tokens(line, at, ref, setting) for name, (line, at) in message.headers.items()}
+        leaf.headers = {
+            name: [token for token in _tokens(line, start, ref, setting) if token.start < end]
+            for name, (line, start, end) in message.headers.items()
+        }
         lines, separator = [], ""
         for line, column in message.body:
             separator = separator if separator and separator in line.text else separator_of(line.text)
@@ -33,6 +36,7 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
         for passage in leaf.passages:
             passage.sentences = [_sentence(passage, tokens) for tokens in _split(passage)]
         dated = leaf.headers.get("date") or leaf.headers.get("sent")
+        dated = dated or [token for token in leaf.headers.get("from", []) if token.sort in (Sort.DATE, Sort.TIME)]
         dated = dated or next((each.tokens for each in leaf.passages[:6] if _day_in(each.tokens)), [])
         leaf.day, leaf.minute = _day_in(dated), minute_in(dated)
         leaves.append(leaf)
@@ -88,7 +92,7 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
     last, first = above[-1], below[0]
     if sum(token.opens_cell for token in below[1:]) > 1 or last.word in (".", "!", "?"):
         return False
-    if last.sort is Sort.NUMBER and first.word in UNITS:
+    if last.sort is Sort.NUMBER and first.word in UNITS and not any(token.opens_cell for token in above[1:]):
         return True
     words = [token for token in above if token.sort is Sort.WORD]
     if len(words) < 4:
@@ -97,6 +101,8 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
         return True
     is_long = last.end - above[0].start >= 45 and not any(token.opens_cell for token in above[-4:])
     is_prose = any(token.has("small") for token in above)
+    if sum(token.word == '"' for token in above) % 2:
+        return True
     return is_long and ((first.text[0].islower() and (is_prose or first.has("small"))) or last.word == ":")
 
 
@@ -109,6 +115,7 @@ def _split(passage: Passage) -> Iterator[list[Token]]:
         short = before.has("abbreviation") or (len(before.word) == 1 and before.sort is Sort.WORD and before.word != "t")
         label = after.sort is Sort.NUMBER and before.has("net", "gross", "tare", "weight", "quantity") and position < 4
         unit = before.word in UNITS and after.text[0].islower() and after.has("net", "gross", "each")
+        unit = unit or (before.word in UNITS and after.sort is Sort.NUMBER and tokens[position - 2].sort is not Sort.NUMBER)
         if token.word == "." and ((short and (before.word != "no" or after.sort is not Sort.WORD)) or label or unit):
             continue
         if token.word == "." and position == 1 and before.sort is Sort.NUMBER:

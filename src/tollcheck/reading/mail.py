@@ -8,15 +8,16 @@ from tollcheck.core.places import Line
 
 _QUOTE = re.compile(r"\s*(?:> ?)*")
 _HEADER = re.compile(r"(from|to|cc|bcc|date|sent|subject|reply-to|importance|attachments?|[\w]+(?:-\w+)+):\s*", re.I)
+_NEXT_HEADER = re.compile(r"(?:\s\s|\t)\s*(to|cc|date|sent|subject|re):\s*", re.I)
 _WROTE = re.compile(r"(?:on .{5,120}|.{2,80}) wrote:\s*$", re.I)
 _FORWARD = re.compile(r"[-_ ]*(?:original message|forwarded message|begin forwarded message)[-_: ]*$", re.I)
 
 
 @dataclass(slots=True)
 class Message:
-    """Lines, each with the column where its own text starts."""
+    """Body lines, each with the column where its own text starts, and headers with the span of each value."""
 
-    headers: dict[str, tuple[Line, int]] = field(default_factory=dict)
+    headers: dict[str, tuple[Line, int, int]] = field(default_factory=dict)
     body: list[tuple[Line, int]] = field(default_factory=list)
 
     @property
@@ -32,29 +33,33 @@ def messages(lines: Sequence[Line]) -> list[Message]:
     while position < len(lines):
         line, column, text = lines[position], columns[position], texts[position]
         quoted = line.text.count(">", 0, column) if found[0].headers else 0
-        headers = _header_block(texts, position)
+        headers = _header_block(texts, position, quoted > depth)
         wrote = _WROTE.match(text) if found[0].headers else None
         if (headers or wrote or (text.strip() and quoted != depth)) and found[-1].has_text:
             found.append(Message())
         depth = quoted if text.strip() else depth
         for offset, header in enumerate(headers):
             at = position + offset
-            found[-1].headers[header[1].lower()] = (lines[at], columns[at] + header.end())
+            for name, start, end in header:
+                found[-1].headers[name] = (lines[at], columns[at] + start, columns[at] + end)
         if wrote:
-            found[-1].headers |= {"from": (line, column), "date": (line, column)}
+            found[-1].headers |= dict.fromkeys(("from", "date"), (line, column, len(line.text)))
         elif not headers and not _FORWARD.match(text):
             found[-1].body.append((line, column))
         position += len(headers) or 1
     return found
 
 
-def _header_block(texts: Sequence[str], position: int) -> list[re.Match[str]]:
-    """A form's From and To are not mail headers: mail has a subject, or an address."""
-    block: list[re.Match[str]] = []
+def _header_block(texts: Sequence[str], position: int, opens_quote: bool) -> list[list[tuple[str, int, int]]]:
+    """The headers on each line of a block. A form's From and To are not mail: mail has a subject, or an address."""
+    block: list[list[tuple[str, int, int]]] = []
     for text in texts[position : position + 30]:
-        if not (header := _HEADER.match(text)):
+        if not (first := _HEADER.match(text)):
             break
-        block.append(header)
-    named = {header[1].lower(): header.string for header in block}
-    is_mail = "from" in named and ("subject" in named or "sent" in named or "@" in named["from"])
+        found = [first, *_NEXT_HEADER.finditer(text)]
+        ends = [*(each.start() for each in found[1:]), len(text)]
+        names = ["subject" if each[1].lower() == "re" else each[1].lower() for each in found]
+        block.append([(name, each.end(), end) for name, each, end in zip(names, found, ends, strict=True)])
+    named = {name: text[start:end] for text, line in zip(texts[position : position + 30], block, strict=False) for name, start, end in line}
+    is_mail = "from" in named and ("subject" in named or "@" in named["from"] or opens_quote)
     return block if is_mail or ("subject" in named and not position) else []

@@ -20,7 +20,7 @@ def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
         number, _, count = rest[0].word.partition("/")
         if len(rest) > 2 and rest[1].word in ("of", "/") and rest[2].word.isdecimal():
             count = rest[2].word
-        if number.isdecimal() and len(number) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
+        if number.isdecimal() and len(number.lstrip("0")) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
             if token.word in ("part", "p", "leaf") and int(number) > 4:
                 continue
             before = tokens[max(0, position - 2) : position]
@@ -51,7 +51,7 @@ def _is_pointer(tokens: Sequence[Token]) -> bool:
         before = [each.word for each in tokens[max(0, position - 3) : position]]
         if token.has("continued") and token.word.split()[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet"):
             return True
-        if token.has("continuation") and not token.word.endswith("from") and {"see", "on"} & set(before):
+        if token.has("continuation") and not token.word.endswith(("from", "from above")) and {"see", "on"} & set(before):
             return True
     return False
 
@@ -76,7 +76,7 @@ def is_about_pages(sentence: Sentence) -> bool:
 
 def check_complete(leaves: Sequence[Leaf]) -> None:
     """Hold a note that lacks a sheet. `leaves` are in page order."""
-    passages = [passage for leaf in leaves if not leaf.age for passage in leaf.passages]
+    passages = [passage for leaf in leaves if leaf is leaves[0] or not leaf.is_slip for passage in leaf.passages]
     marks = [(mark, passage) for passage in passages for mark in page_marks(passage.tokens)]
     sheets = 1 + sum(bool(leaf.page) for leaf in leaves)
     present = {1, *(number for (number, _, points), _ in marks if not points)}
@@ -94,9 +94,12 @@ def check_complete(leaves: Sequence[Leaf]) -> None:
 
 def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool:
     leaf = passage.leaf
-    if leaf.page and passage in leaf.passages[:2] and not _is_pointer(passage.tokens):
+    is_heading = passage in leaf.passages[:2] and not _is_pointer(passage.tokens)
+    if leaf.page and (is_heading or not any(token.has("continued", "continuation", "page") or token.word[0] == "c" and token.has("carried") for token in passage.tokens)):
         return True
     if any(each.leaf is not leaf and each.leaf.page for each in later):
+        return True
+    if any(figure.is_extra for each in later for sentence in each.sentences for figure in sentence.figures):
         return True
     rest = [each for each in later if each.leaf is leaf]
     for position, each in enumerate(rest):

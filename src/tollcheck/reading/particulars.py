@@ -58,12 +58,18 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
         if not sentence.is_prose or any(figure.role in MATERIAL for figure in sentence.figures)
         for token in sentence.tokens
     ]
-    everything = [token for passage in leaf.passages for token in passage.tokens]
+    everything = [
+        token
+        for passage in leaf.passages
+        for position, token in enumerate(passage.tokens)
+        if not (position and passage.tokens[position - 1].word == "no")
+    ]
     for tokens in (_kind_field(leaf), title, telling, everything):
         outward = [token for token in tokens if token.has("outward")]
         inward = [token for token in tokens if token.has("inward", "unused")]
         if inward or outward:
-            kinds = {Kind.ISSUE} if outward else set()
+            is_weak = not tags_of(inward) & {"unused"} and tokens is everything
+            kinds = {Kind.ISSUE} if outward or (is_weak and "outward_hint" in tags_of(title)) else set()
             if inward or (tokens is not title and tokens is not telling and "finished" in tags_of(tokens)):
                 kinds |= _inward_kinds(everything)
             elif "inward" in tags_of(telling) and tags_of(telling) & {"unused", "finished"} and tokens is title:
@@ -77,6 +83,8 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
 
 def _inward_kinds(tokens: Sequence[Token]) -> frozenset[Kind]:
     tags = tags_of(tokens)
+    if "finished" in tags and "unused" not in tags and any(token.word.startswith("return") for token in tokens):
+        return _INWARD
     if ("unused" in tags) == ("finished" in tags):
         return _INWARD
     return frozenset({Kind.RETURN if "unused" in tags else Kind.OUTPUT})

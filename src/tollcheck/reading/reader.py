@@ -65,6 +65,11 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
                 label_figures(sentence, setting.measure)
         leaf.page = 0 if leaf.headers else is_continuation([passage.tokens for passage in leaf.passages])
     leaves.sort(key=_reading_order)
+    if leaves and any(announces(passage.tokens) for passage in leaves[0].passages):
+        for leaf in leaves[1:]:
+            tags = tags_of(token for passage in leaf.passages for token in passage.tokens)
+            if not leaf.page and not leaf.headers and not tags & {"own", "correct", "reweigh", "cancel"}:
+                leaf.page = 2
     for leaf in leaves[1:]:
         leaf.is_slip = not leaf.page and (not _is_form(leaf) or "correct" in tags_of(leaf.passages[0].tokens) and not _is_copy(leaf))
     if leaves:
@@ -98,6 +103,7 @@ def _is_form(leaf: Leaf) -> bool:
     """Whether a leaf prints the material's weight as a form does, and not in a remark."""
     return any(
         figure.role in (*MATERIAL, Role.TOTAL, Role.GROSS, Role.WEIGHING) and not sentence.is_prose
+        and not (sentence.has("small") and figure.role is Role.LISTED)
         and not sentence.has("correct", "reweigh", "add", "deduct", "wrong", "say", "ask", "instead")
         for passage in leaf.passages
         for sentence in passage.sentences
@@ -115,7 +121,11 @@ def _reading_order(leaf: Leaf) -> tuple[bool, int, int, int]:
     rank = 1 if leaf.page else 3 if leaf.headers or leaf.age else 0 if _is_form(leaf) and not corrects else 2 if corrects else -1
     if rank == -1:
         rank = 0 if any(announces(passage.tokens) for passage in leaf.passages) else 2
-    return leaf.sheet.borrowed, rank, leaf.page, leaf.day.toordinal() * 1440 + (leaf.minute or 0) if leaf.day and rank > 1 else 0
+    if rank == 0:
+        has_kind = kinds_of(leaf)[1] is not None
+        return leaf.sheet.borrowed, rank, -has_kind - any("batch_id" in tags_of(each.tokens) for each in leaf.passages), 0
+    sent = leaf.day.toordinal() * 1440 + (leaf.minute or 0) if leaf.day and rank > 1 else 0
+    return leaf.sheet.borrowed, rank, leaf.page, sent
 
 
 def _candidates(figures: Sequence[Figure], setting: Setting) -> tuple[Decimal, ...]:

@@ -10,8 +10,8 @@ from tollcheck.core.quantities import UNITS
 
 _RUN = re.compile(r"[^\W\d_]+|\d+")
 _BETWEEN = re.compile(r"[\W_]{0,3}")
-_GOES_ON = re.compile(r"[^\W_]|[-/.,]\d")
-_WENT_BEFORE = re.compile(r"(?:[^\W_]|\d[.,]|\d[-/])$")
+_GOES_ON = re.compile(r"[^\W_]|[-/.]\d|(?<!\d{4})(?<![-/]\d{3}),\d{3}\b")
+_WENT_BEFORE = re.compile(r"(?:[^\W_]|\d[-/.])$")
 _AS_WEIGHT = re.compile(rf" ?(?:{'|'.join(UNITS)})\b", re.I)
 _NUMBERED = re.compile(
     r"(?:^|#|\b(?:no|nr|n°|nº|number|ref|reference|note|ticket|docket|doc|document|slip|voucher|receipt|challan|grn|dn"

@@ -10,6 +10,7 @@ from tollcheck.core.quantities import ZERO, fits, plain, total
 from tollcheck.core.readings import Part, Reason, Settled
 from tollcheck.reading.events import Act, Event, same_remark
 from tollcheck.reading.paper import MATERIAL, Figure, Role, Setting, Unsettled
+from tollcheck.reading.particulars import numbers_after
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.rows import pointed_rows
 from tollcheck.reading.standing import is_known_later, standing
@@ -106,6 +107,8 @@ class _Ledger:
                 return None
             raise self._unclear(event, "it is not clear which weighing it changes")
         pointed = pointed_rows(event, self.rows)
+        if pointed == [] and "row" in tags_of(event.sentence.tokens):
+            raise self._unclear(event, "it is not clear which row it changes")
         if len(self.rows) < 2:
             if pointed == [] and event.act is Act.SET:
                 raise self._unclear(event, "it may be the weight of a part")
@@ -208,7 +211,8 @@ class _Ledger:
         tokens = row.sentence.passage.tokens
         shapes = self.setting.batches.shapes
         found = [each.identifier for line in row.sentence.lines for each in self.setting.batches.find(line.text)]
-        found += [token.text for token in tokens if token.sort.value == "code" and not token.tags and shape_of(token.text) in shapes]
+        labelled = [*numbers_after(tokens, "batch"), *(token for token in tokens if "batch" in tags_of(token.heading))]
+        found += [token.text for token in labelled if shape_of(token.text) in shapes]
         return frozenset(map(identity, found))
 
 

@@ -9,7 +9,7 @@ from tollcheck.reading.paper import Figure, Role
 from tollcheck.reading.tokens import Sort, Token, tags_of
 
 _ORDINALS = {"first": 0, "1st": 0, "top": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3}
-_ORDINALS |= {"fifth": 4, "5th": 4, "last": -1, "bottom": -1}
+_ORDINALS |= {"fifth": 4, "5th": 4, "last": -1, "bottom": -1, "lower": -1, "upper": 0}
 _LABELS = ("net", "weight", "quantity", "moved", "small", "actual", "equivalent")
 _NAMES_ROW = ("row", "container", "carrier", "ticket", "batch", "numbered", "page")
 
@@ -42,7 +42,10 @@ def are_parallel(one: Figure, other: Figure, strictly: bool = False) -> bool:
         return not strictly and _are_weighings(one, other)
     starts = one.sentence.tokens[0], other.sentence.tokens[0]
     is_list = all(token.sort is Sort.NUMBER and len(token.word) < 5 for token in starts) and one.first and other.first
-    same_start = first[0].word == second[0].word and first[0].sort is not Sort.NUMBER
+    if one.token.has("spelt") != other.token.has("spelt") or tags_of([*first, *second]) & {"party", "scale", "reweigh"} and not strictly and starts[0].word != starts[1].word:
+        return False
+    same_start = first[0].word == second[0].word and starts[0] is first[0] and first[0].sort is not Sort.NUMBER
+    same_start = same_start or starts[0].word == starts[1].word and starts[0].has("moved") and first[0].word == second[0].word
     if strictly:
         return same_start and starts[0].word == starts[1].word and one.sentence.tokens[1].word == other.sentence.tokens[1].word or bool(is_list) and len(first) > 1 and len(second) > 1 and first[1].word == second[1].word
     codes = [{token.word for token in each if token.sort is Sort.CODE} for each in (first, second)]
@@ -71,10 +74,26 @@ def _are_weighings(one: Figure, other: Figure) -> bool:
     return one.role is other.role is Role.NET and len(grosses) > 1 and not again and one.value != other.value
 
 
+def is_packing_row(figure: Figure, material: Sequence[Figure]) -> bool:
+    """A row that describes only a bag or a drum, and weighs as one does beside the goods."""
+    words = [token for token in _description(figure) if token.sort is Sort.WORD and token.start < figure.token.start]
+    is_counted = any(each.is_count and each.first < figure.first and not each.token.heading for each in figure.sentence.figures)
+    if tags_of(words[-3:]) & {"carrier", "packaging"} and "net" not in tags_of(figure.after()) and not figure.is_extra:
+        if any(figure.value * 8 < each.value for each in material) and not any(are_parallel(figure, each, True) for each in material if each is not figure):
+            return True
+    if not words or len(words) > 4 or is_counted or figure.is_extra or "net" in tags_of(figure.before() + figure.after()):
+        return False
+    others = [each for each in material if each is not figure]
+    names = {token.word for each in others for token in _description(each) if token.sort is not Sort.NUMBER}
+    is_vessel = any(token.has("vessel", "packaging", "carrier") for token in words[-2:]) and not names & {token.word for token in words}
+    return is_vessel and (figure.is_count or any(figure.value * 8 < each.value for each in others))
+
+
 def is_bare_sum(last: Figure, rows: Sequence[Figure]) -> bool:
     """Whether the last figure of a column is its total, although it is not labelled so."""
     width = len(cells_of(last.sentence.tokens))
     is_short = all(width < len(cells_of(row.sentence.tokens)) or len(_description(last)) < len(_description(row)) for row in rows)
+    is_short = is_short or any(each.is_count and each.value == len(rows) for each in last.sentence.figures)
     has_name = any(token.sort is Sort.CODE or (token.sort is Sort.WORD and not token.tags) for token in _description(last))
     adds_up = last.value == total(row.value for row in rows)
     return is_short and not last.is_extra and (adds_up or (bool(last.token.heading) and not has_name and last.value > max(row.value for row in rows) * 3 / 2))
@@ -107,7 +126,7 @@ def _pointer(tokens: Sequence[Token], rows: Sequence[Figure], event: Event) -> l
         after = [each for each in tokens[position + 1 : position + 4] if each.word not in ("no", ".", "#")][:1]
         word = token.word.split()[0] if token.word else ""
         noun = token if " " in token.word else after[0] if after else token
-        if word in (*_ORDINALS, "middle") and (noun.has(*_NAMES_ROW, "extra", "continuation") and not noun.has("scale", "elsewhere")):
+        if word in (*_ORDINALS, "middle") and (noun.word in ("one", "of") and len(rows) > 1 or noun.has(*_NAMES_ROW, "extra", "continuation") and not noun.has("scale", "elsewhere")):
             if noun.word.endswith(("sheet", "page")):
                 return _on_page(rows, _ORDINALS.get(word, 0) + 1)
             index = _ORDINALS.get(word, 1 if len(rows) == 3 else 99)

@@ -14,7 +14,7 @@ _GENERIC = frozenset(
 
 def name_parties(leaves: Sequence[Leaf], setting: Setting, outward: bool | None) -> None:
     """Tag the processor's name wherever it stands, and give each leaf its side. The first leaf is the note itself."""
-    main = leaves[0]
+    main = next((leaf for leaf in leaves if not leaf.age), leaves[0])
     principal = _name_words([setting.principal]) or _letterhead(main)
     processor = (_name_words([setting.processor]) or _addressed(main, outward)) - principal
     principal -= _name_words([setting.processor])
@@ -30,24 +30,29 @@ def name_parties(leaves: Sequence[Leaf], setting: Setting, outward: bool | None)
                 sentence.tags = tags_of(sentence.tokens)
         if leaf is not main or (setting.processor and (leaf.headers or setting.principal)):
             leaf.side = _side(leaf, principal, processor)
+    senders = {word for leaf in leaves if leaf.side is Side.OURS for word in _names(leaf.headers.get("from", [])[:2])}
+    for leaf in leaves:
+        if leaf.side is Side.UNKNOWN and senders & _names(leaf.headers.get("from", [])):
+            leaf.side = Side.OURS
 
 
-def voice_of(sentence: Sentence, figure: Figure | None = None) -> Side:
-    """Whose word a figure is, or with no figure, a whole sentence."""
+def voice_of(sentence: Sentence, said: Token) -> Side:
+    """Whose word a figure or a cue is."""
     passage = sentence.passage
     if passage.leaf.side is not Side.OURS:
         return passage.leaf.side
-    at = figure.first if figure else len(sentence.tokens)
+    at = sentence.tokens.index(said)
     before = passage.tokens[: passage.tokens.index(sentence.tokens[0])]
     if sum(token.word == '"' for token in [*before, *sentence.tokens[:at]]) % 2 and _speaker(before + sentence.tokens[:at]):
         return Side.THEIRS
-    after = figure.after(whole=True) if figure else []
-    if side := _attributed(after):
+    after = sentence.tokens[at + 1 :]
+    if side := _attributed(after[: next((n for n, each in enumerate(after) if each.sort is Sort.NUMBER), None)]):
         return side
     if side := _nearest_speaker(sentence.tokens, at):
         return side
     last = passage.sentences[-1]
-    if last is not sentence and not last.figures and len(last.tokens) < 7 and (side := _signed(last.tokens)):
+    changes = sentence.has("correct", "add", "deduct", "reweigh", "cancel")
+    if changes and last is not sentence and not last.figures and len(last.tokens) < 7 and (side := _signed(last.tokens)):
         return side
     opening = passage.sentences[0].tokens
     colon = next((position for position, token in enumerate(opening[:12]) if token.word == ":"), 0)
@@ -76,21 +81,25 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
         elif token.has("party"):
             if position and tokens[position - 1].has("party"):
                 continue
-            speaks = tags_of(following) & {"say", "ask"} or any(each.word == ":" for each in following[:5])
+            is_heading = position < 3 and any(each.word == ":" for each in following[:5])
+            speaks = tags_of(following) & {"say", "ask"} or is_heading
             owns = token.word.endswith(("'s", "their", "theirs", "his", "her", "your", "yours"))
             is_object = previous in ("to", "for", "with", "sent", "told") or (position and tokens[position - 1].has("to", "from"))
             if previous in ("according to", "per", "as per") or (position and tokens[position - 1].has("say", "ordered")):
                 return Side.THEIRS
-            if is_object and not (speaks and not tokens[position - 1].has("to")):
+            is_object = is_object or (previous == "the" and position > 1 and tokens[position - 2].word in ("to", "for", "with"))
+            if is_object and not (tags_of(following) & {"say", "ask"} and not tokens[position - 1].has("to")):
                 continue
-            same_clause = at < len(tokens) and token.clause == tokens[at].clause
-            acts = tags_of(following) & {"correct", "reweigh", "weight", "scale", "printed", "cancel", "ordered", "net"}
-            if speaks or ((same_clause or at == len(tokens)) and (owns or acts)):
+            same_clause = token.clause == tokens[at].clause
+            acts = tags_of(following) & {"correct", "reweigh", "scale", "printed", "ordered", "note"}
+            if speaks or (same_clause and (acts or (owns and tags_of(following) & {"weight", "net", "quantity"}))):
                 return Side.THEIRS
+            if same_clause and (tags_of([*following, tokens[at]]) & {"weight", "cancel", "add", "deduct"} or owns):
+                return Side.UNKNOWN
             if owns and not tags_of(following) & {"ours", "actual", "correct", "reweigh"}:
                 return Side.UNKNOWN
     said = next((position for position, token in enumerate(tokens[:at]) if token.has("say", "ask")), None)
-    if said is not None and not tags_of(tokens[:said]) & {"note", "scale", "printed", "reweigh", "row", "ticket", "topic"}:
+    if said and not tags_of(tokens[:said]) & {"note", "scale", "printed", "reweigh", "row", "ticket", "topic"}:
         return Side.UNKNOWN
     return None
 
@@ -110,7 +119,7 @@ def _attributed(after: Sequence[Token]) -> Side | None:
 
 
 def _signed(tokens: Sequence[Token]) -> Side | None:
-    is_name = not tags_of(tokens) & {"ours", "principal", "say", "to", "from"}
+    is_name = not tags_of(tokens) & {"ours", "principal", "say", "to", "from", "pronoun"}
     lower = [token for token in tokens if token.sort is Sort.WORD and token.text.islower() and not token.tags]
     return Side.THEIRS if is_name and _speaker(tokens) and not lower and not tags_of(tokens) & {"accept", "small"} else None
 
@@ -125,10 +134,10 @@ def _names(tokens: Iterable[Token]) -> set[str]:
 
 def _letterhead(leaf: Leaf) -> set[str]:
     if sender := leaf.headers.get("from"):
-        return _name_words(token.word.partition("@")[2] for token in sender)
+        return _name_words(token.word.partition("@")[2] for token in sender) | _names(sender)
     first = leaf.passages[0].tokens if leaf.passages else []
     end = next((at for at, token in enumerate(first) if token.has("to", "from", "own") or (at and token.opens_cell)), None)
-    return _names(token for token in first[:end] if token.text[0].isupper())
+    return _names(token for token in first[:end] if token.text[0].isupper() or token is first[0])
 
 
 def _addressed(leaf: Leaf, outward: bool | None) -> set[str]:
@@ -138,7 +147,8 @@ def _addressed(leaf: Leaf, outward: bool | None) -> set[str]:
     for passage in leaf.passages:
         tokens = passage.tokens
         for position, token in enumerate(tokens):
-            is_agent = token.word == "by" and position and tokens[position - 1].has("moved", "unused")
+            is_agent = token.word == "by" and position and tokens[position - 1].has("unused")
+            is_agent = is_agent or (token.word.endswith(" to") and outward is not False)
             if not token.has(*leads) and not is_agent and token.word not in ("->", "→", "resupply"):
                 continue
             run = [each for each in tokens[position + 1 : position + 7] if each.word != ":" and not each.has(*leads)]
@@ -163,12 +173,13 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
         is_theirs = any(token.has("named_party", "haulier") or token.word.endswith("'s") and token.has("party") for token in said)
         is_ours = tags_of(head) & {"principal", "ours"} or tags_of(said) & {"own", "inward", "outward", "moved"}
         return Side.THEIRS if is_theirs and not is_ours and not tags_of(head) & {"say", "ask"} else Side.OURS
-    if names(sender, principal) and not names(sender, processor):
+    domain = " ".join(re.findall(r"@([\w.-]+)", sender))
+    if names(sender, principal - {"intake", "despatch"}) and not names(domain or sender, processor):
         return Side.OURS
     if names(sender, processor) or re.search("haul|transport|logistics|freight|trucking|carrier|driver", sender):
         return Side.THEIRS
     signature = [token for passage in leaf.passages[-2:] if len(passage.tokens) < 9 for token in passage.tokens]
-    if _signed(signature[-5:]) and "named_party" in tags_of(signature[-5:]):
+    if _signed(signature[-5:]) and tags_of(signature[-5:]) & {"named_party", "party"} and len(leaf.passages) > 1:
         return Side.THEIRS
     domains = [set(re.findall(r"@([\w.-]+)", text)) for text in (sender, receiver)]
     if names(receiver, processor) or (domains[0] and domains[0] == domains[1]) or "principal" in tags_of(signature):
@@ -178,4 +189,5 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
     if domains[0] and names(receiver, principal):
         return Side.UNKNOWN
     is_stores = "ours" in tags_of([*leaf.headers.get("from", []), *signature])
-    return Side.OURS if is_stores or (sender and processor) or not leaf.age and not sender else Side.UNKNOWN
+    is_someone = bool(sender and processor) and not leaf.age and "ask" not in tags_of(body)
+    return Side.OURS if is_stores or is_someone or not (leaf.age or sender) else Side.UNKNOWN

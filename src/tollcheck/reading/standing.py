@@ -13,7 +13,9 @@ from tollcheck.reading.tokens import Sort, tags_of
 from tollcheck.reading.working import Working
 from tollcheck.core.dates import NO_YEAR, dates_of
 
-_SETTLING = (*CHANGES, Act.CANCEL, Act.REINSTATE, Act.WITHDRAW, Act.REFUSE, Act.ACCEPT, Act.CONFIRM, Act.CLOSE, Act.REPLACE)
+_SETTLING = (*CHANGES, Act.FURTHER, Act.CANCEL, Act.REINSTATE, Act.WITHDRAW, Act.REFUSE, Act.ACCEPT, Act.CONFIRM, Act.CLOSE, Act.REPLACE)
+
+_UNSETTLING = frozenset({"hedge", "open", "unweighed", "illegible", "withdraw", "cancel", "condition"})
 
 When = tuple[date | None, int | None]
 
@@ -176,19 +178,34 @@ def _is_resolved(event: Event, before: Sequence[Event], after: Sequence[Event], 
         return overtaken or any(each.act in CHANGES and same_remark(each, event) for each in (*before, *after))
     if event.act is not Act.DOUBT:
         return True
-    if overtaken and not (event.is_firm and event.figure and any(each.sentence is event.sentence and each.act is Act.SET for each in after) and event.figure.doubt):
-        return not (event.is_firm and not event.figure and not any(each.act is Act.SET and not same_remark(each, event) for each in after)) or any(each.act is Act.CANCEL for each in after)
     if event.is_firm:
-        return False
-    if any(each.act in _SETTLING and (same_remark(each, event) or each.act in (Act.CONFIRM, Act.UP, Act.DOWN) and each.leaf is event.leaf) for each in ours):
+        ends = [each for each in after if each in applied and each.act in (Act.SET, Act.CANCEL)]
+        is_unweighed = not event.figure
+        return any(each.act is Act.CANCEL or not (same_remark(each, event) if is_unweighed else each.sentence is event.sentence and event.figure and event.figure.doubt) for each in ends)
+    if overtaken:
+        return True
+    if not event.figure and any(each.act is Act.FURTHER and each.leaf is event.leaf and each.leaf.page for each in (*before, *after)):
+        return not tags_of(event.tokens) & {*_UNSETTLING, "wrong", "deduct", "including"} and witness.acts(event.tokens)["open"] < 0.7
+    if not event.figure and event.leaf.side is not Side.OURS:
+        return True
+    if not event.figure and any(each.act is Act.REPLACE and each.leaf is event.leaf for each in before):
+        return not tags_of(event.tokens) & _UNSETTLING
+    if any(each.act in _SETTLING and (each.act is not Act.FURTHER or each.passage is event.passage) and (same_remark(each, event) or each.act in (Act.CONFIRM, Act.UP, Act.DOWN) and each.leaf is event.leaf) for each in ours):
         return True
     # After the event itself, a remark must be recognised as its explanation.
     near = [each for each in before if each.act in _SETTLING and same_remark(each, event)]
+    near = [each for each in near if each.act is not Act.FURTHER or each.sentence is event.sentence or each.figure]
     if not near:
         return False
+    if any(each.sentence is event.sentence for each in near) and not event.figure:
+        return not tags_of(event.tokens) & _UNSETTLING
+    if event.tokens and event.tokens[0].has("negation") and near[-1].act in CHANGES and "already" in event.sentence.tags:
+        return False
+    if Act.REFUSE is near[-1].act and not tags_of(event.tokens) & _UNSETTLING and "ours" in tags_of(event.tokens):
+        return True
     likely = witness.acts(event.tokens or event.sentence.tokens)
     done = {each.act for each in near}
     unsettling = likely["open"]
     unsettling += likely["cancel"] * (not done & {Act.CANCEL, Act.REPLACE}) + likely["reinstate"] * (Act.CANCEL in done and Act.REINSTATE not in done)
     unsettling += likely["withdraw"] * (near[-1].act in CHANGES) + likely["accept"] * (not done & {*CHANGES, Act.ACCEPT})
-    return unsettling < 0.4 and not (done <= {Act.CONFIRM, Act.CLOSE} and likely["explain"] > 0.5)
+    return unsettling < (0.3 if tags_of(event.tokens) & _UNSETTLING else 0.55) and not (done <= {Act.CONFIRM, Act.CLOSE} and likely["explain"] > 0.5)

@@ -11,7 +11,7 @@ from tollcheck.core.records import Measure
 from tollcheck.reading import witness
 from tollcheck.reading.figures import is_plausible
 from tollcheck.reading.paper import MATERIAL, Figure, Role, Unsettled
-from tollcheck.reading.rows import are_parallel, is_bare_sum
+from tollcheck.reading.rows import are_parallel, is_bare_sum, is_packing_row
 
 _WEIGHED = (Role.GROSS, Role.TARE, Role.WEIGHING)
 
@@ -37,6 +37,9 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     totals = [each for each in stated if each.role is Role.TOTAL]
     rows = [each for each in worked if not stated or _is_own_row(each, stated)]
     material = sorted([*material, *rows], key=lambda each: _position(each, printed))
+    for figure in [each for each in material if is_packing_row(each, material)]:
+        material.remove(figure)
+        packing.append(figure.value)
     material += _counted_rows(printed, material, measure) if not totals or material else []
     if not material and not totals:
         _hold_for_want(printed)
@@ -48,6 +51,7 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     for net in worked:
         if net not in rows and net.unit in ("", measure.unit) and not _explained(net.value - result.quantity, packing):
             raise _disagree([net, result.governing], "gross less tare is", net.value, result.quantity)
+    _check_is_no_gross(result, weights)
     _check_carried(weights, result)
     _check_products(printed, result)
     return result
@@ -82,7 +86,7 @@ def _without_estimates(stated: list[Figure]) -> list[Figure]:
             for net in firm
         )
 
-    return [each for each in stated if not gives_way(each)]
+    return [each for each in stated if not gives_way(each) and not (firm and each.doubt and is_packing_row(each, firm))]
 
 
 def _nets(weights: Sequence[Figure], stated: Sequence[Figure], packing: Sequence[Decimal]) -> list[Figure]:
@@ -92,8 +96,8 @@ def _nets(weights: Sequence[Figure], stated: Sequence[Figure], packing: Sequence
         if figure.role in _WEIGHED or figure in stated:
             last = groups[-1]
             is_new_row = last and figure.sentence.passage is not last[-1].sentence.passage and (
-                (figure.sentence.passage.table and len(figure.sentence.figures) > 1) or figure.leaf.page != last[-1].leaf.page
-            ) and any(each.role is Role.GROSS for each in last) and len(last) > 1
+                (figure.sentence.passage.table and len(figure.sentence.figures) > 1) and any(each.role is Role.GROSS for each in last) and len(last) > 1 or figure.leaf.page != last[-1].leaf.page
+            )
             is_second = figure.role is Role.GROSS and any(each.role is Role.GROSS for each in last)
             if is_new_row or is_second:
                 start = next((at for at, each in enumerate(last) if each.sentence.passage is figure.sentence.passage), len(last))
@@ -107,7 +111,7 @@ def _nets(weights: Sequence[Figure], stated: Sequence[Figure], packing: Sequence
 def _net_of(group: list[Figure], stated: Sequence[Figure], packing: Sequence[Decimal], weights: Sequence[Figure]) -> Figure | None:
     readings = sorted((each for each in group if each.role is Role.WEIGHING), key=lambda each: -each.value)
     gross = next((each for each in group if each.role is Role.GROSS), None)
-    tares = [each for each in group if each.role is Role.TARE]
+    tares = [each for each in group if each.role is Role.TARE and (each.unit or not gross or not gross.unit or each.value * 200 > gross.value)]
     if readings and gross is None and (len(readings) > 1 or tares):
         gross, *readings = readings
     tares = tares or readings
@@ -136,7 +140,8 @@ def _net_of(group: list[Figure], stated: Sequence[Figure], packing: Sequence[Dec
     if doubt or not same_unit:
         return None
     values = [*(each.value for each in same_unit), total(each.value for each in same_unit)]
-    spare = [*packing, *(-each.value for each in tares if len(tares) > 1)]
+    is_twice = len({each.label & {"vehicle", "container", "carrier", "packaging"} for each in tares}) < len(tares)
+    spare = [*packing, *(-each.value for each in tares[1:] if each.label & {"container", "carrier", "packaging"} or (not is_twice))]
     if any(_explained(value - each, spare) for each in values):
         return None
     if gross.original and all(each.original for each in (*tares, nets[0])):
@@ -162,6 +167,7 @@ def _counted_rows(printed: Sequence[Figure], material: Sequence[Figure], measure
     counts = [each for each in printed if each.is_count and each.role in (*MATERIAL, Role.NONE, Role.TOTAL)]
     counts = [each for each in counts if each.sentence.passage not in weighed]
     if material:
+        counts = [each for each in counts if each.token.opens_cell and not is_packing_row(each, ())]
         return [each for each in counts if any(are_parallel(each, row, strictly=True) for row in material)]
     agreed = [each for each in counts if each.unit in measure.conversions]
     return [each for each in agreed if each.role in (Role.NET, Role.QUANTITY)] or agreed
@@ -199,7 +205,8 @@ def _in_contract_unit(material: list[Figure], totals: list[Figure], measure: Mea
     def is_restated(figure: Figure) -> bool:
         alone = not figure.is_count and not figure.is_extra and not any(are_parallel(figure, each, strictly=True) for each in material if each is not figure)
         whole = replace(native[0], value=total(each.value for each in native if each.role is not Role.TOTAL)) if native else figure
-        return alone and any(is_plausible(figure, replace(each, unit=measure.unit), "0.02") for each in (*native, whole) if native)
+        is_twin = any(each.original and each.original.value == figure.value for each in native)
+        return alone and (is_twin or any(is_plausible(figure, replace(each, unit=measure.unit), "0.02") for each in (*native, whole) if native))
 
     kept = [[in_contract_unit(each, measure) for each in figures if each in native or not is_restated(each)] for figures in (material, totals)]
     return kept[0], kept[1]
@@ -209,13 +216,15 @@ def _sum(material: list[Figure], totals: list[Figure], packing: Sequence[Decimal
     material = [each for at, each in enumerate(material) if not _restates(each, material[:at])]
     if len(material) > 2 and is_bare_sum(material[-1], material[:-1]):
         material, totals = material[:-1], [material[-1], *totals]
+    if len(material) > 3 and material[-1].value == total(each.value for each in material[:-1]):
+        raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [material[-1].line], "it may be a row, or the total")
     if not material:
         material, totals = totals[-1:], totals[:-1]
     rows = _rows(material, totals)
     quantity = total(each.value for each in rows)
     sums = _sums_of(rows)
     for other in material:
-        if other not in rows and other.value != quantity and not _is_beside(other, rows, material, packing):
+        if other not in rows and other.value != quantity and not _is_beside(other, rows, material, packing, printed):
             if len(rows) > 1:
                 raise _disagree([*rows, other], "the rows add to", quantity, other.value)
             error = Unsettled(Reason.UNEXPLAINED_WEIGHT, [rows[0].line, other.line])
@@ -241,9 +250,13 @@ def _rows(material: list[Figure], totals: Sequence[Figure]) -> list[Figure]:
     first, *rest = material
     if totals and total(each.value for each in material) == totals[-1].value:
         return material
-    if len(rest) > 1 and first.value == total(each.value for each in rest) and _is_broken_down(first, rest):
+    is_best = first.role is Role.NET or not any(each.role is Role.NET for each in rest)
+    if len(rest) > 1 and is_best and first.value == total(each.value for each in rest) and _is_broken_down(first, rest):
         return [first]
     rows = [each for each in material if not each.is_extra and any(are_parallel(each, other) for other in material[:60] if other is not each and not other.is_extra)]
+    nets = [each for each in material if each.role is Role.NET and each not in rows and not each.is_extra]
+    if len(rows) == 2 and len(nets) == 1 and abs(rows[0].value - rows[1].value) == nets[0].value:
+        return nets
     if not rows:
         plain_rows = [each for each in material if not each.is_extra]
         rows = sorted(plain_rows, key=lambda each: MATERIAL.index(each.role) if each.role in MATERIAL else 3)[:1]
@@ -260,7 +273,7 @@ def _is_broken_down(first: Figure, rest: Sequence[Figure]) -> bool:
     return said or not any(are_parallel(first, each, strictly=True) or each.is_extra or each.leaf is not first.leaf for each in rest)
 
 
-def _is_beside(other: Figure, rows: Sequence[Figure], material: Sequence[Figure], packing: Sequence[Decimal]) -> bool:
+def _is_beside(other: Figure, rows: Sequence[Figure], material: Sequence[Figure], packing: Sequence[Decimal], printed: Sequence[Figure]) -> bool:
     """Whether a weight that is not a row is accounted for, beside a labelled net."""
     quantity = total(each.value for each in rows)
     loose = [each for each in material if each not in rows]
@@ -270,14 +283,31 @@ def _is_beside(other: Figure, rows: Sequence[Figure], material: Sequence[Figure]
         return False
     if other.value > quantity and packing and _explained(other.value - quantity, packing):
         return True
+    if len(loose) == 2 and abs(loose[0].value - loose[1].value) == quantity:
+        return True
+    spare = [*packing, *(each.value for each in printed if each.role is Role.TARE)]
+    if any(each.role is Role.GROSS and _explained(each.value - quantity - total(each.value for each in loose), spare) for each in printed):
+        return True
+    if other.value > quantity and _explained(other.value - quantity, spare):
+        return True
     is_like = any(token.word in {each.word for each in rows[0].sentence.tokens} for token in other.sentence.tokens if token.sort.value == "code")
-    return not is_like and witness.weight_roles(other)["other"] > 0.85
+    is_far = other.value * 10 < quantity or other.value > quantity * 2
+    return not is_like and witness.weight_roles(other)["other"] > (0.5 if is_far else 0.85)
 
 
 def _sums_of(rows: Sequence[Figure]) -> set[Decimal]:
     """Every sum of rows that follow each other, as a page total or a figure carried forward is."""
     ends = [ZERO, *accumulate(each.value for each in rows)]
     return {*ends, *(ends[-1] - each for each in ends)} | {b - a for a, b in combinations(ends[:80], 2)}
+
+
+def _check_is_no_gross(result: Tally, weights: Sequence[Figure]) -> None:
+    """A weight that is not called net, and is the sum of a tare or packaging and another weight, is a gross."""
+    if len(result.rows) == 1 and result.governing.role is not Role.NET:
+        others = {each.value: each for each in weights if each.token is not result.governing.token and each.role is not Role.EACH}
+        for value, figure in others.items():
+            if figure.role in (Role.TARE, Role.PACKAGING) and result.quantity - value in others:
+                raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [result.governing.line, figure.line], "it may be a gross")
 
 
 def _check_carried(weights: Sequence[Figure], result: Tally) -> None:

@@ -12,6 +12,7 @@ from itertools import product
 from tollcheck.core.errors import InputError
 
 HARMLESS = "harmless"
+_KEPT_IN_PHRASES = ("net", "gross", "tare", "total", "weight", "quantity")
 _WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
 
 
@@ -40,6 +41,10 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
     for tag, listed in phrases.items():
         for phrase in listed:
             tags[" ".join(_WORDS.findall(phrase.casefold()))].add(tag)
+    for phrase, found in tags.items():
+        if found <= {"correct", "actual", "confirm", "accept"}:
+            # "correct tare" must still say tare.
+            found.update([tag for word in phrase.split()[1:] for tag in tags.get(word, ()) if tag in _KEPT_IN_PHRASES])
     starts = {phrase[: space.start()] for phrase in tags for space in re.finditer(" ", phrase)}
     return Vocabulary({phrase: frozenset(found) for phrase, found in tags.items()}, frozenset(starts))
 

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from tollcheck.core.quantities import UNITS
 from tollcheck.core.readings import Reason
-from tollcheck.core.records import Measure
+from tollcheck.core.records import Kind, Measure
 from tollcheck.reading import witness
 from tollcheck.reading.acts import acts_in, is_negated
 from tollcheck.reading.changes import change_of, is_replaced, words_before
 from tollcheck.reading.events import CHANGES, Act, Event
 from tollcheck.reading.figures import is_plausible
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Figure, Leaf, Role, Sentence, Side
+from tollcheck.reading.particulars import kinds_of
 from tollcheck.reading.sides import voice_of
-from tollcheck.reading.tokens import Sort, tags_of
+from tollcheck.reading.subjects import PACKING_WORDS, is_about_another_load, is_about_packing, is_compared_with_theirs
+from tollcheck.reading.tokens import Sort, Token, tags_of
 from tollcheck.reading.working import Working
 
 _CLASS = {Act.SET: "new", Act.UP: "up", Act.DOWN: "down"}
@@ -29,7 +32,7 @@ class Findings:
 
 
 def interpret(leaves: Sequence[Leaf], measure: Measure, working: Working) -> Findings:
-    sorter = _Sorter(measure, working)
+    sorter = _Sorter(measure, working, Kind.ISSUE not in kinds_of(leaves[0])[0])
     for leaf in leaves:
         for passage in leaf.passages:
             for sentence in passage.sentences if not passage.is_header else ():
@@ -38,8 +41,9 @@ def interpret(leaves: Sequence[Leaf], measure: Measure, working: Working) -> Fin
 
 
 class _Sorter:
-    def __init__(self, measure: Measure, working: Working) -> None:
-        self.measure, self.working, self.found = measure, working, Findings()
+    def __init__(self, measure: Measure, working: Working, is_inward: bool) -> None:
+        self.measure, self.working, self.is_inward, self.found = measure, working, is_inward, Findings()
+        self.numbers: list[Token] = []
 
     def read(self, sentence: Sentence) -> None:
         if self._is_about_another_note(sentence):
@@ -55,6 +59,9 @@ class _Sorter:
         olds = [each for each in sentence.figures if not each.is_count and is_replaced(each)]
         for event in events[before:]:
             event.old = olds[0] if olds else None
+        if olds and olds[0].first == olds[0].last and not any(each.value == olds[0].value for each in self.found.printed) and any(token.word == olds[0].token.word for token in self.numbers):
+            del events[before:]
+        self.numbers += [token for token in sentence.tokens if token.sort is Sort.NUMBER and all(token is not each.token for each in sentence.figures)]
         events.extend(list(acts_in(sentence, events)))
 
     def _is_about_another_note(self, sentence: Sentence) -> bool:
@@ -104,21 +111,50 @@ class _Sorter:
         sentence = figure.sentence
         act = change_of(figure)
         in_remark = sentence.is_prose or act is not None or self._follows_correction(figure)
-        side = voice_of(sentence, figure) if in_remark or sentence.has("party") or figure.leaf.side is not Side.OURS else Side.OURS
-        if is_replaced(figure) and (self._has_base() or sentence.is_prose):
+        side = voice_of(sentence, figure.token) if in_remark or sentence.has("party") or figure.leaf.side is not Side.OURS else Side.OURS
+        if not self._has_net() and not sentence.has("say", "ask", "correct") and figure.leaf.side is not Side.THEIRS:
+            side = side if "party" in tags_of(figure.before()[-3:]) and "moved" not in figure.label and figure.role is not Role.NET else Side.OURS
+        if self._is_earlier_issue(figure):
+            figure.role = Role.ASIDE
+            self.found.printed.append(figure)
+        elif is_replaced(figure) and (self._has_base() or sentence.is_prose):
             self._replaced(figure)
         elif figure.role in NOT_MATERIAL and self._is_no_material(figure, act):
             self.found.printed.append(figure)
-        elif side is Side.THEIRS and (self._has_base() or sentence.has("say", "ask") or not sentence.has("moved") or figure.leaf.side is side):
+        elif side is Side.THEIRS or (side is Side.UNKNOWN and act is not None and not self._has_base()):
             self.found.events.append(Event(Act.CLAIM, sentence, figure, claimed=act or Act.SET))
+        elif figure.role is not Role.NET and [token.word for token in figure.before()] in (["of", "the"], ["out", "of", "the"]) and not self._has_base():
+            figure.role = Role.ASIDE
+            self.found.printed.append(figure)
         elif self._states_equivalent(figure, act):
             return
-        elif is_replaced(figure) or not in_remark:
+        elif is_replaced(figure):
+            figure.doubt = "it is struck out"
             self._print(figure)
-        elif not self._has_net() and act is not Act.DOWN and not self._corrects_other_unit(figure, act):
+        elif not in_remark:
+            self._print(figure)
+            if figure.leaf.page and figure.role in MATERIAL:
+                self.found.events.append(Event(Act.FURTHER, sentence))
+        elif self._outranks_mentions(figure, act):
+            self.found.printed.append(figure)
+        elif not self._has_net() and (act is not Act.DOWN or not self._has_base()) and not self._corrects_other_unit(figure, act):
             self._first_statement(figure, act, side)
         else:
             self._remarked(figure, act, side)
+
+    def _is_earlier_issue(self, figure: Figure) -> bool:
+        """On a note for goods that come in, what was sent out before is another movement."""
+        near = [*figure.before()[-4:], *figure.after()[:5], *figure.token.heading]
+        words = {token.word for token in near}
+        is_sent = "sending" in tags_of(near) and not tags_of(near) & {"inward", "correct"} and "back" not in words
+        is_sent = is_sent and ("we" in words or "party" not in tags_of(near))
+        return self.is_inward and is_sent and figure.role is not Role.NET and not figure.leaf.is_slip
+
+    def _outranks_mentions(self, figure: Figure, act: Act | None) -> bool:
+        """Whether this is the first labelled net, after weights that the same prose only mentioned."""
+        stated = [each for each in self.found.printed if not each.is_count and each.role in (*MATERIAL, Role.TOTAL)]
+        mentioned = all(each.role is not Role.NET and each.sentence.is_prose and each.leaf is figure.leaf for each in stated)
+        return bool(stated) and mentioned and figure.role in (Role.NET, Role.TOTAL) and act is None
 
     def _follows_correction(self, figure: Figure) -> bool:
         """Whether a bare figure stands in a remark, or on a slip, that has said the note is wrong."""
@@ -131,27 +167,32 @@ class _Sorter:
         above = figure.leaf.passages[figure.leaf.passages.index(passage) - 1]
         if len(above.tokens) < 8 and not any(each.figures for each in above.sentences):
             earlier = [*(token for token in above.tokens if token.has("correct", "reweigh")), *earlier]
-        words = sum(token.sort is Sort.WORD and token.text.islower() for token in passage.tokens)
-        is_wordy = words > 5 and not any(token.opens_cell for token in passage.tokens[1:])
-        return is_wordy or bool(tags_of(earlier) & {"correct", "wrong", "reweigh", "say", "ask"})
+        words = sum(token.sort is Sort.WORD and token.text.islower() and not token.tags and token.word not in UNITS for token in passage.tokens)
+        is_wordy = words > 3 and not any(token.opens_cell for token in passage.tokens[1:])
+        is_said = any(each.act in CHANGES for each in self.found.events) or any(each.is_prose for each in passage.sentences)
+        is_said = is_said and not any(token.opens_cell for token in passage.tokens[1:]) and not figure.leaf.page
+        return is_wordy or is_said or bool(tags_of(earlier) & {"correct", "wrong", "reweigh", "say", "ask"})
 
     def _replaced(self, figure: Figure) -> None:
         self._aside(figure, "named as the figure that no longer counts", "C-2")
         others = [each for sentence in figure.sentence.passage.sentences for each in sentence.figures if not each.is_count]
-        if others == [figure] and any(each.value == figure.value for each in self.found.printed):
+        is_printed = any(each.value == figure.value for each in self.found.printed)
+        if others == [figure] and (is_printed or not figure.sentence.has("instead", "replaced", "replace")):
             self._doubt(figure.sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
 
     def _is_no_material(self, figure: Figure, act: Act | None) -> bool:
         sentence = figure.sentence
         if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label):
             return True
-        if not sentence.is_prose and act is None and not sentence.has("including"):
+        if not sentence.is_prose and act is None and not sentence.has("including") or figure.role is Role.ASIDE and act in (None, Act.SET) and tags_of(figure.before()) & {"ordered", "stock", "limit"} and not figure.label & {"net", "moved", "actual"} and not sentence.has("reweigh", "wrong"):
             return True
         likely = witness.weight_roles(figure)
         if figure.role is Role.EACH:
             if act is Act.SET and sentence.has("wrong", "instead", "reweigh") and self._has_base():
                 self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure, firm=False)
             return act not in (Act.UP, Act.DOWN) or likely["other"] > 0.3
+        if figure.role is Role.PACKAGING and act is Act.UP and "add" not in sentence.tags:
+            return True
         return likely["other"] + likely["old"] > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including") else 0.2)
 
     def _states_equivalent(self, figure: Figure, act: Act | None) -> bool:
@@ -169,6 +210,7 @@ class _Sorter:
             if other.is_count or self._is_native(other) or not same_part or is_row or not is_plausible(other, native, within):
                 continue
             doubt = figure.doubt or (other.doubt if "marked" in other.doubt else "")
+            self.found.events.append(Event(Act.FURTHER, sentence))
             stated = replace(other, value=figure.value, unit=native.unit, doubt=doubt, original=other, stated_on=figure.line)
             self.found.printed = [stated if each is other else each for each in self.found.printed]
             for event in changes:
@@ -201,10 +243,10 @@ class _Sorter:
         elif figure.role is not Role.NET and likely["other"] > (0.8 if figure.role in (Role.NONE, *NOT_MATERIAL) else 0.95):
             figure.role = Role.ASIDE
             self.found.printed.append(figure)
-        elif act is Act.DOUBT or sentence.has("condition") and "condition" in tags_of(words_before(figure)):
+        elif act is Act.DOUBT and figure.role is not Role.NET or sentence.has("condition") and "condition" in tags_of(words_before(figure)):
             self._doubt(sentence, Reason.UNEXPLAINED_WEIGHT, figure=figure)
         elif figure.role in MATERIAL or sentence.has("moved", "equivalent", "net") or likely["new"] > 0.5:
-            if likely["doubt"] > 0.7 or _is_denied(figure) or (side is Side.UNKNOWN and sentence.has("say", "ask")):
+            if (likely["doubt"] > 0.7 and figure.role is not Role.NET) or likely["doubt"] > 0.9 or _is_denied(figure) or (side is Side.UNKNOWN and sentence.has("say", "ask")):
                 figure.doubt = figure.doubt or "the words beside it put it in doubt"
             figure.role = figure.role if figure.role in MATERIAL else Role.QUANTITY
             self.found.printed.append(figure)
@@ -214,6 +256,7 @@ class _Sorter:
     def _repeats(self, figure: Figure) -> bool:
         known = [each for each in self.found.printed if not each.is_count and each.role not in NOT_MATERIAL]
         known += [event.figure for event in self.found.events if event.figure and event.act is not Act.DOUBT]
+        known += [each.original for each in known if each.original]
         if self._is_native(figure):
             return any(each.value == figure.value for each in known)
         return any(is_plausible(figure, each, "0.02") for each in known if each.unit != figure.unit or each.value == figure.value)
@@ -229,57 +272,108 @@ class _Sorter:
             unsure = side is not Side.OURS or figure.doubt or _is_denied(figure) or sentence.has("ask", "condition")
             events.append(Event(Act.DOUBT if unsure else act or Act.SET, sentence, figure, reason=Reason.CORRECTION_UNCLEAR))
             return
-        is_further = "extra" in tags_of([*figure.before(), *figure.after()]) or (figure.leaf.page and act in (None, Act.UP))
         repeats = self._repeats(figure)
-        if is_further and side is Side.OURS and not _is_denied(figure) and act in (None, Act.UP):
-            needed = 0.15 if act is Act.UP and figure.label & {"net", "material"} else 0.4
-            if likely["up"] > needed or (not sentence.is_prose and not repeats and likely["other"] < 0.9):
-                is_delta = sentence.has("correct", "printed", "add") and not figure.leaf.page and "net" not in figure.label
-                if not is_delta:
-                    figure.role, figure.is_extra = Role.QUANTITY, True
-                    self.found.printed.append(figure)
-                    return
-        best = max(likely, key=likely.__getitem__)
-        proposed = act if act in CHANGES else self._implied(figure, likely)
-        agreed = proposed is not None and likely[_CLASS[proposed]] > (0.3 if proposed is Act.SET else 0.55)
-        if proposed is Act.SET and act is Act.SET and best == "old" and repeats:
-            agreed = False
-        if proposed and agreed and not figure.doubt and not (repeats and proposed is Act.SET and act is None and best == "old"):
-            asked = sentence.has("ask") and "ask" in tags_of(words_before(figure)) or sentence.tokens[-1].word == "?"
-            if side is Side.OURS and not asked and not _is_denied(figure) and figure.role not in (Role.SAMPLE, Role.UNCHARGED):
+        if self._is_about_something_else(figure, act, likely):
+            figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
+            self.found.printed.append(figure)
+        elif act in (None, Act.SET) and any(each.act is Act.FURTHER and each.figure and each.passage is sentence.passage for each in events) and self._adds_up(figure):
+            figure.role = Role.TOTAL
+            self.found.printed.append(figure)
+        elif side is Side.OURS and self._is_further(figure, act, likely, repeats):
+            figure.role, figure.is_extra = Role.QUANTITY, True
+            self.found.printed.append(figure)
+            events.append(Event(Act.FURTHER, sentence, figure))
+        elif (repeats and sentence.has("withdraw") and any(each.act in CHANGES for each in events)) or repeats and (act is None or (act is Act.SET and likely["new"] < 0.5)):
+            self._repeated(figure, likely)
+        elif proposed := self._agreed_change(figure, act, likely):
+            asked = "ask" in tags_of(words_before(figure)) or sentence.tokens[-1].word == "?"
+            if side is Side.OURS and not asked and not _is_denied(figure) and not is_about_another_load(figure):
                 events.append(Event(proposed, sentence, figure))
-                return
-            if not repeats:
+            elif not repeats:
                 events.append(Event(Act.CLAIM, sentence, figure, claimed=proposed, is_firm=True))
-                return
-        if repeats and likely["doubt"] < 0.5 and not (best in ("up", "down") and act in (Act.UP, Act.DOWN)):
-            self._aside(figure, "a figure that the note has already given")
-            if sentence.has("confirm", "reweigh") and not sentence.has("wrong", "withdraw", "negation"):
-                events.append(Event(Act.CONFIRM, sentence, figure))
-            elif sentence.has("wrong", "illegible", "hedge", "including", "cancel") and not sentence.has("withdraw"):
-                self._doubt(sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
-        elif act in CHANGES and likely["other"] > 0.5 and not sentence.has("already", "elsewhere"):
-            is_void = _is_denied(figure) or sentence.has("ask", "say", "refuse", "withdraw", "condition") or likely["other"] > 0.9 and act is not Act.SET
+        elif act in CHANGES and likely["other"] > 0.5:
+            is_void = _is_denied(figure) or sentence.has("refuse", "withdraw", "condition") or figure.leaf.side is not Side.OURS and sentence.has("ask")
             events.append(Event(Act.CLAIM, sentence, figure, claimed=act, is_firm=not is_void))
-        elif likely["other"] > (0.5 if sentence.has("already", "elsewhere") else 0.7):
+        elif likely["other"] > (0.7 if self._is_far(figure) else 0.95) and not sentence.has("wrong", "reweigh", "actual"):
             figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
             self.found.printed.append(figure)
         else:
             reason = Reason.UNCLEAR_FIGURE if figure.doubt else Reason.CORRECTION_UNCLEAR if act else Reason.UNEXPLAINED_WEIGHT
-            self._doubt(sentence, reason, figure.doubt, figure, firm=best not in ("old", "other") or act in CHANGES)
+            self._doubt(sentence, reason, figure.doubt, figure)
+
+    def _is_far(self, figure: Figure) -> bool:
+        """Whether a weight is too small or too large to be another account of the quantity."""
+        rows = [each.value for each in self.found.printed if each.role in (*MATERIAL, Role.TOTAL) and not each.is_count]
+        return bool(rows) and not min(rows) <= figure.value * 2 <= sum(rows) * 3
+
+    def _adds_up(self, figure: Figure) -> bool:
+        rows = [each.value for each in self.found.printed if each.role in MATERIAL and not each.is_count]
+        return figure.value > max(rows) and not tags_of(figure.before()) & {"extra"} and not any(token.word == "and" for token in figure.before()[-1:])
+
+    def _is_about_something_else(self, figure: Figure, act: Act | None, likely: dict[str, float]) -> bool:
+        sentence = figure.sentence
+        if (is_about_another_load(figure) and likely["new"] < 0.7) or (sentence.has("already") and not sentence.has("negation") and act is not Act.SET):
+            if likely["other"] + likely["old"] < 0.2:
+                self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure)
+            return True
+        if is_compared_with_theirs(figure):
+            return True
+        nets = [each.value for each in self.found.printed if each.role in MATERIAL and not each.is_count]
+        is_light = bool(nets) and figure.value * 2 < max(nets)
+        return is_light and is_about_packing(figure) and act is not Act.DOWN and likely["other"] > (0.15 if act is not Act.UP else 0.3)
+
+    def _is_further(self, figure: Figure, act: Act | None, likely: dict[str, float], repeats: bool) -> bool:
+        """Whether a weight is further material on this note: one more row, and not a correction."""
+        sentence = figure.sentence
+        near = tags_of([*figure.before(whole=True), *figure.after()])
+        if act not in (None, Act.UP, Act.SET) or _is_denied(figure) or figure.doubt or sentence.has("condition", "elsewhere", "stock"):
+            return False
+        if (act is Act.SET and sentence.has("correct", "reweigh")) or ("extra" not in near and (repeats or not figure.leaf.page)):
+            return False
+        is_material = figure.label & {"net", "material"} or any(token.sort is Sort.CODE and not token.tags for token in sentence.tokens)
+        if "sample" in tags_of(figure.after(whole=True)) and figure is sentence.figures[-1]:
+            return False
+        if not is_material and (sentence.tags & {"packaging", "carrier"} or figure.role in NOT_MATERIAL):
+            return False
+        if not figure.leaf.page and "net" not in figure.label and sentence.has("correct", "printed", "add"):
+            return False
+        is_plain = not sentence.is_prose and is_material
+        return likely["up"] > (0.02 if is_plain else 0.1 if is_material and figure.leaf.page else 0.3 if is_material or figure.leaf.page else 0.6)
+
+    def _repeated(self, figure: Figure, likely: dict[str, float]) -> None:
+        sentence = figure.sentence
+        self._aside(figure, "a figure that the note has already given")
+        changed = [each.figure.value for each in self.found.events if each.act in CHANGES and each.figure]
+        if figure.doubt or (likely["doubt"] > 0.6 and not figure.token.has("spelt")):
+            self._doubt(sentence, Reason.WEIGHT_DOUBTED, figure.doubt, figure, firm=False)
+        elif sentence.has("withdraw", "cancel") and changed:
+            return
+        elif sentence.has("wrong", "illegible", "including", "unweighed") or (sentence.has("negation") and figure.value in changed):
+            self._doubt(sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
+        elif sentence.has("confirm", "reweigh") or changed:
+            self.found.events.append(Event(Act.CONFIRM, sentence, figure))
+
+    def _agreed_change(self, figure: Figure, act: Act | None, likely: dict[str, float]) -> Act | None:
+        """The change that the grammar reads, unless the witness vetoes it."""
+        proposed = act if act in CHANGES else self._implied(figure, likely) if act is None else None
+        if proposed is None or figure.doubt or figure.role in (Role.SAMPLE, Role.UNCHARGED):
+            return None
+        if proposed is Act.UP and figure.sentence.tags & PACKING_WORDS - {"vessel"} and not figure.sentence.has("add", "understated", "net"):
+            return None
+        return proposed if likely[_CLASS[proposed]] > (0.35 if proposed is Act.SET else 0.5) else None
 
     def _is_printed_part(self, figure: Figure, act: Act | None) -> bool:
         """Whether a gross, tare or total in prose adds to the printed figures, rather than changing one."""
         if figure.role in _PARTS:
             same = [each for each in self.found.printed if each.role is figure.role and each.leaf.page == figure.leaf.page]
             passage = figure.sentence.passage
-            corrects = act is not None or tags_of(passage.tokens) & {"correct", "wrong", "reweigh", "actual"} or figure.leaf.is_slip
-            if any(each.value == figure.value for each in same) and act not in (Act.UP, Act.DOWN):
+            corrects = act is not None or tags_of(passage.tokens) & {"correct", "wrong", "reweigh", "actual", "elsewhere"} or figure.leaf.is_slip
+            if any(each.value == figure.value for each in same) and act not in (Act.UP, Act.DOWN) and (corrects or figure.sentence.is_prose):
                 figure.role = Role.ASIDE
                 return True
             return not (corrects and (same or act is not None))
         changed = any(event.act in CHANGES for event in self.found.events)
-        return figure.role is not Role.TOTAL or not (changed or act is not None or self._follows_slip(figure))
+        return figure.role is not Role.TOTAL or not (changed or act is not None or self._follows_slip(figure) or figure.sentence.has("deduct"))
 
     def _follows_slip(self, figure: Figure) -> bool:
         return figure.leaf.is_slip or bool(tags_of(figure.sentence.passage.tokens) & {"correct", "wrong", "reweigh"})
@@ -291,6 +385,8 @@ class _Sorter:
         is_stated = figure.role in (*MATERIAL, Role.TOTAL) or context & {"actual", "scale", "weight", "printed", "net", "moved"}
         if self._follows_slip(figure) and likely["new"] > 0.5 or is_stated and likely["new"] > 0.7:
             return Act.SET
+        if figure.last == figure.first:
+            return None
         if context & {"deduct", "overstated", "less"} and likely["down"] > 0.8:
             return Act.DOWN
         if context & {"add", "understated", "more", "extra"} and likely["up"] > 0.8:

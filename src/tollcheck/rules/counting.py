@@ -51,9 +51,10 @@ def _share(note: Note, booking: Booking, booked_to: Sequence[str]) -> Settled | 
     if booking.kind not in particulars.kinds:
         detail = f"booked as {booking.kind}, noted as {' or '.join(sorted(particulars.kinds))}"
         return Held(Reason.KIND_CONTRADICTS, (particulars.kind_line or reading.line,), (reading.quantity,), detail)
-    if len(booked_to) == 1:
-        return reading
     own = [part for part in reading.parts if identity(booking.batch_id) in part.batch_ids]
+    is_shared = bool(own) and any(part.batch_ids for part in reading.parts if part not in own)
+    if len(booked_to) == 1 and not is_shared:
+        return reading
     divided = len(set(booked_to)) == len(booked_to) and all(len(part.batch_ids) == 1 for part in reading.parts)
     if not own or not divided:
         return Held(Reason.NOT_DIVIDED, (reading.line,), (reading.quantity,))
