@@ -5,6 +5,7 @@
 Run it after any change to the corpus, the vocabulary or the features.
 """
 
+import math
 import re
 from collections import Counter
 from pathlib import Path
@@ -19,7 +20,7 @@ from tollcheck.core.records import Measure
 from tollcheck.reading import witness
 from tollcheck.reading.acts import remarks_in
 from tollcheck.reading.filing import Filed
-from tollcheck.reading.paper import NOT_MATERIAL, Setting, Sheet
+from tollcheck.reading.paper import NOT_MATERIAL, Role, Setting, Sheet
 from tollcheck.reading.reader import prepare
 from tollcheck.reading.references import Index
 from tollcheck.reading.tokens import Sort
@@ -27,6 +28,7 @@ from tollcheck.reading.vocabulary import vocabulary
 
 MARK = re.compile(r"\{(\w+) ([^{}]*)\}")
 EVENTFUL = {"correct", "cancel", "withdraw", "reweigh", "say", "ask", "replace", "replaced", "wrong", "struck", "deduct"}
+OF_QUANTITY = {"net", "weight", "quantity", "printed", "cancel", "withdraw", "reweigh"}
 
 
 def sentences(text, ref="REF-1", batch="BATCH-1"):
@@ -51,8 +53,9 @@ def everyday_sentences():
     for case in cases.load(cases.CORPUS / "notes"):
         found = [each for text in case["documents"] for each in sentences(text, case["ref"], case["batch"])]
         is_printed = any(figure.value == case.get("kg") for each in found for figure in each.figures)
-        if is_printed and len(case["documents"]) == 1 and not any(each.tags & EVENTFUL for each in found):
-            yield from found
+        is_eventful = any(each.tags & EVENTFUL and (each.figures or each.tags & OF_QUANTITY) for each in found)
+        if is_printed and len(case["documents"]) == 1 and not is_eventful:
+            yield from ((each, case["kg"]) for each in found)
 
 
 def remark_examples():
@@ -63,7 +66,7 @@ def remark_examples():
         if act in ("confirm", "other", "cancel", "open", "withdraw"):
             yield features_of(text), "harmless" if act in ("confirm", "other") else "bearing"
     seen = set()
-    for sentence in everyday_sentences():
+    for sentence, _ in everyday_sentences():
         for tokens, has_weight in remarks_in(sentence):
             words = tuple(witness.words_of(tokens))
             if not has_weight and words not in seen and sum(token.sort is Sort.WORD for token in tokens) > 1:
@@ -76,7 +79,7 @@ def act_examples():
         act, text = line.split("\t")
         yield features_of(text), act
     for number, (name, line) in enumerate(lines_in("remarks")):
-        if name.startswith("harmless") and number % 3 == 0 and not re.search("weigh|nett?\\b|figure|quantit", line, re.I):
+        if name.startswith("harmless") and number % 5 == 0 and not re.search("weigh|nett?\\b|figure|quantit", line, re.I):
             yield features_of(line), "other"
 
 
@@ -94,9 +97,10 @@ def weight_examples():
             for role, start, end in spans:
                 if start <= figure.token.start < end and role in witness.WEIGHT_CLASSES:
                     yield witness.weight_features(figure), role
-    for sentence in everyday_sentences():
+    for sentence, kg in everyday_sentences():
         for figure in sentence.figures:
-            if figure.role in NOT_MATERIAL and not figure.is_count and not sentence.passage.table:
+            is_side = figure.role in NOT_MATERIAL or (figure.role in (Role.NONE, Role.LISTED) and figure.value * 8 < kg)
+            if is_side and not figure.is_count and not sentence.passage.table:
                 yield witness.weight_features(figure), "other"
 
 
@@ -106,6 +110,13 @@ def train(name, classes, examples, strength):
     vectoriser = DictVectorizer()
     # A fragment of a word says less than the word, and there are many of them.
     weight_of = {feature: 0.4 if feature.startswith("c ") else 1.0 for feature, count in seen.items() if count > 1}
+    if len(classes) == 2:
+        # Lean on the features that are one-sided by themselves, and less on those that merely come with a style.
+        bearing = Counter(feature for row, label in zip(rows, labels, strict=True) if label == classes[1] for feature in row)
+        prior = bearing.total() / (seen.total() - bearing.total())
+        for feature in weight_of:
+            odds = (1 + bearing[feature]) / (1 + seen[feature] - bearing[feature])
+            weight_of[feature] *= abs(math.log(odds / prior)) ** 0.5
     matrix = vectoriser.fit_transform({each: weight_of[each] for each in sorted(row) if each in weight_of} for row in rows)
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     model = LogisticRegression(C=strength, max_iter=2000)

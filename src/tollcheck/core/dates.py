@@ -13,7 +13,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 _DAY = r"(?:[0-2]?\d|3[01])"
-_YEAR = r"(?:20\d\d|[23]\d)(?![\d:]|[.,]\d| ?(?:kg|kilo|lb|bag|t\b))"
+_YEAR = r"(?:20\d\d|[23]\d)(?!\d|:\d|[.,]\d| ?(?:kg|kilo|lb|bag|t\b))"
 DATE = (
     r"(?:20\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)"
     rf"|{_DAY}(?:/{_DAY}/|-{_DAY}-|\.{_DAY}\.)(?:20)?\d\d(?!\d)"

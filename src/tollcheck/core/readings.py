@@ -30,6 +30,7 @@ class Reason(StrEnum):
     KIND_CONTRADICTS = "kind-contradicts"
     NOT_DIVIDED = "not-divided"
     DAMAGED = "damaged"
+    READER_FAULT = "reader-fault"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from tollcheck.core.quantities import UNITS
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
 from tollcheck.reading.events import CHANGES, Act, Event
@@ -17,6 +18,10 @@ _RISKS = frozenset(
     {"cancel", "withdraw", "open", "hedge", "illegible", "wrong", "unweighed", "negation", "extra", "struck", "deduct"}
     | {"overstated", "understated", "including", "replaced", "less", "more", "refuse"}
 )
+import os
+AFTER, LIM = float(os.environ.get("AFTER", 0.3)), float(os.environ.get("LIM", 0.5))
+_LABELS = QUANTITY_WORDS | {"weighing", "material", "moved", "numbered", "ordinal", "unit_label", "ticket", "carried", "container"}
+_ANSWERS = frozenset({"party", "accept", "say", "reinstate", "reweigh", "amendment", "correct"})
 _WEAKLY_OPEN = ("quer", "disput", "provisional")
 
 
@@ -29,7 +34,7 @@ def acts_in(sentence: Sentence, earlier: Sequence[Event]) -> Iterator[Event]:
             continue
         event = _stated_act(sentence, tokens, has_weight, in_dispute, changed, earlier)
         if event is None and not has_weight:
-            event = _unstated_act(sentence, tokens, in_dispute, changed)
+            event = _unstated_act(sentence, tokens, in_dispute, changed, any(each.act is Act.CANCEL for each in earlier))
         if event is None:
             continue
         event.tokens = tokens
@@ -97,6 +102,9 @@ def _stated_act(
     cancelled = any(event.act is Act.CANCEL for event in earlier)
     if cancelled and not supposed and (cue("reinstate") or cue("withdraw")) and likely["reinstate"] + likely["withdraw"] > 0.4:
         return Event(Act.REINSTATE, sentence)
+    if cancelled and not has_weight and (word := next((token for token in tokens if token.has("cancel")), None)):
+        if is_negated(tokens, word) or likely["reinstate"] > 0.25:
+            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR)
     if cue("reinstate") and not supposed and likely["reinstate"] > 0.5:
         return Event(Act.REINSTATE, sentence)
     if (word := cue("open")) and not _is_about_other(tokens, word):
@@ -151,43 +159,49 @@ def _cancels_the_note(tokens: list[Token], cue: Token, subject: frozenset[str]) 
     after = [token for token in clause[at + 1 : at + 2] if token.sort is Sort.WORD and token.text.islower()]
     is_stamp = not any(not token.tags and token.word not in ("all", "whole", "fully", "hereby", "status", "sheets", "pages") for token in before[-2:])
     is_stamp = is_stamp and not any(not token.tags and token.word not in ("by", "in", "on", "at", "due") for token in after)
-    is_named = bool(subject & {"note", "own", "row"}) or any(token.has("moved", "page") or token.word == "load" for token in before[-2:])
+    is_named = bool(subject & {"note", "own", "row"}) and not (before and not before[-1].tags) or any(token.has("moved", "page") or token.word == "load" for token in before[-2:])
     if "partial" in tags_of(clause) or "hedge" in tags_of(clause) or not (is_stamp or is_named):
         return False
-    return max(witness.acts(clause)["cancel"], witness.acts(tokens)["cancel"]) > (0.15 if len(clause) < 4 else 0.35)
+    return max(witness.acts(clause)["cancel"], witness.acts(tokens)["cancel"]) > (0.1 if not before else 0.3)
 
 
-def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, changed: bool) -> Event | None:
+def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, changed: bool, is_cancelled: bool) -> Event | None:
     """A remark that names no act is passed over only if it is recognised as being about something else."""
     tags = tags_of(tokens)
     words = [token for token in tokens if token.sort is Sort.WORD]
     if is_about_pages(sentence) and not tags & (_RISKS - {"extra", "more", "less", "negation", "open"}):
         return None
+    if all(token.tags & _LABELS or token.word in UNITS for token in words) and not tags & _RISKS:
+        return None
+    weights = [each for each in sentence.figures if not each.is_count]
+    is_included = any(token.has("including") and not is_negated(tokens, token) for token in tokens)
+    if weights and all(each.role in NOT_MATERIAL for each in weights) and not is_included and not tags & {"open", "wrong", "cancel", "partial"}:
+        return None
     lower = sum(token.text.islower() for token in words)
     is_label = (lower < 2 and not tags & _RISKS) or _is_plain_field(tokens)
-    if (in_dispute or changed) and words and not is_label:
+    if (in_dispute or changed) and words and not sentence.passage.table and (not is_label or tags & _ANSWERS):
         likely = witness.acts(tokens)
         if in_dispute and likely["refuse"] > 0.6:
             return Event(Act.REFUSE, sentence)
-        if likely["confirm"] > 0.7:
+        if likely["confirm"] > 0.7 and not is_cancelled:
             return Event(Act.CONFIRM, sentence)
-        unsettling = likely["open"] + likely["withdraw"] * changed + likely["accept"] * in_dispute + likely["reinstate"] * changed
-        if unsettling > 0.5:
+        unsettling = likely["open"] + likely["withdraw"] * changed + likely["accept"] * in_dispute
+        if unsettling + (likely["reinstate"] + likely["confirm"]) * is_cancelled > AFTER:
             return Event(Act.DOUBT, sentence, reason=Reason.UNEXPLAINED_REMARK)
-    is_weighty = bool(tags & QUANTITY_WORDS and tags & (_RISKS | {"elsewhere", "partial"})) and not tags & {"boilerplate"}
-    is_phrase = not tags & (_RISKS | {"small", "partial", "moved", "scale", "weight"})
-    limit = 0.95 if is_label else 0.2 if is_weighty else 0.85 if is_phrase else 0.5
-    if any(not each.is_count for each in sentence.figures) and not tags & (_RISKS - {"extra", "including"} | {"partial"}):
-        limit = max(limit, 0.85)
-    if words and (first := next((token for token in words if not token.has("small", "correct", "amendment")), None)):
-        is_topic = first.has("topic") and not first.has("party") and not tags & {*QUANTITY_WORDS, "moved", "partial", "scale", "cancel"}
-        limit = max(limit, 0.9) if is_topic else limit
-    if is_label and len(words) < 2:
+    # A form is mostly names and labels, and the witness is asked more loosely about them than about a remark.
+    is_phrase = not tags & (_RISKS | {"partial", "scale", "weight", "quantity", "net", "reweigh"})
+    is_whole = len(tokens) == len(sentence.tokens) and not any(token.sort in (Sort.CODE, Sort.NUMBER) for token in tokens)
+    is_named = lower < 2 and (not is_whole or any(token.text.istitle() for token in words[1:]))
+    has_weight = any(not each.is_count for each in sentence.figures)
+    if (is_named and is_phrase) or _is_plain_field(tokens):
+        limit = 0.9
+    elif (has_weight and not tags & (_RISKS - {"extra", "including"} | {"partial"})) or (is_named and not tags & _RISKS):
+        limit = 0.85
+    else:
+        limit = 0.7 if is_phrase and not is_whole else LIM
+    if len(words) < 2 and not is_whole and not tags & _RISKS:
         return None
-    if sentence.figures and all(each.role in (Role.SAMPLE, Role.UNCHARGED) for each in sentence.figures):
-        limit = 0.97
-    is_described = is_phrase and (sentence.passage.table or sentence.figures or any(token.sort is not Sort.WORD for token in tokens[:-1]))
-    if witness.bearing(tokens) > limit or not (is_described or is_label or witness.is_familiar(tokens)):
+    if witness.bearing(tokens) > limit or (limit == LIM and not witness.is_familiar(tokens)):
         named = tags & {"wrong", "hedge", "illegible", "unweighed"}
         reason = Reason.WEIGHT_DOUBTED if named else Reason.UNEXPLAINED_REMARK
         return Event(Act.DOUBT, sentence, reason=reason, is_firm="unweighed" in tags and "extra" in sentence.tags)

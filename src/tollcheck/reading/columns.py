@@ -55,7 +55,7 @@ def _is_header(tokens: list[Token]) -> bool:
     if any(token.word == ":" for cell in cells for token in cell[:-1]):
         return False
     tags = tags_of(tokens)
-    has_unit = any(token.word in UNITS and len(token.word) > 1 for token in tokens)
+    has_unit = any(token.word in UNITS and len(token.word) > 1 and (len(cell) < 3 or token is not cell[-1]) for cell in cells for token in cell)
     is_moved = tags & _OTHER_HEADS or any(token.word in _MOVED_HEADS for token in tokens)
     return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and is_moved))
 
@@ -121,8 +121,8 @@ def _nearest(heads: Sequence[Cell], cell: Cell) -> Cell:
 
 def separator_of(text: str) -> str:
     """The comma or semicolon that parts a header line's cells, if one does."""
-    for mark in ";,":
-        if re.fullmatch(rf"[^{mark}\d]{{1,30}}(?:{mark}(?! )[^{mark}\d]{{1,30}}){{2,}}", text.strip()):
+    for mark, between in ((";", ";"), (",", ",(?! )")):
+        if re.fullmatch(rf"[^{mark}\d]{{1,30}}(?:{between}[^{mark}\d]{{1,30}}){{2,}}", text.strip()):
             return mark
     return ""
 

@@ -39,6 +39,23 @@ def find_figures(leaf: Leaf, measure: Measure) -> None:
             _note_hedges(figure)
 
 
+def drop_far_numbers(leaves: Sequence[Leaf]) -> None:
+    """A loose number is kept only after a weight, and within a third of one."""
+    sentences = [(leaf, each) for leaf in leaves for passage in leaf.passages for each in passage.sentences]
+    weights = [figure for _, each in sentences for figure in each.figures if not figure.is_loose and not figure.is_count]
+    for leaf, sentence in sentences:
+        if any(figure.is_loose for figure in sentence.figures):
+            own = [each for each in weights if each.leaf is leaf]
+            known = [each.value for each in own if each.line.number <= sentence.tokens[0].line.number] if own else []
+            known = known if own else [each.value for each in weights]
+            is_remark = sum(token.text.islower() for token in sentence.tokens) > 0
+            sentence.figures = [
+                figure
+                for figure in sentence.figures
+                if not figure.is_loose or (is_remark and any(value * 2 <= figure.value * 3 <= value * 4 for value in known))
+            ]
+
+
 def is_plausible(figure: Figure, equivalent: Figure, within: str = "0.07") -> bool:
     """Whether two weights could be one in two units. This can confirm a stated equivalent, and never makes one."""
     if figure.unit not in _ROUGHLY_IN_KG or equivalent.unit not in _ROUGHLY_IN_KG:
@@ -83,6 +100,8 @@ def _tag_letter_labels(sentence: Sentence) -> None:
 
 
 def _unit(token: Token, measure: Measure) -> str:
+    if token.word == "#" and token.line.text[token.start - 1 : token.start].isdigit():
+        return "lb"
     if token.sort is not Sort.WORD or token.has("gross", "tare"):
         return ""
     word = token.word.removeprefix("in ").removeprefix("short ")
@@ -146,6 +165,7 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
         return None
     unit, last = _unit_after(tokens, position, measure)
     label, label_unit = _label_before(tokens, position, measure)
+    is_loose = False
     if token.sort is Sort.CODE:
         return _damaged(sentence, position, unit, last, label, measure)
     before = tokens[position - 1] if position else None
@@ -176,10 +196,15 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
         elif label_unit or tags_of(label) & set(_LABELS):
             unit = label_unit
             is_counted = after and after.sort is Sort.WORD and not after.tags and after.word not in _GO_ON
+            if not unit and not tags_of(label) & set(WEIGHT_LABELS) and tags_of(tokens[max(0, position - len(label) - 1) : position]) & {"container", "carrier"}:
+                return None
             if not unit and (is_counted or (sentence.is_prose and len(token.word) < 3)):
                 return None
         elif not _may_be_weight(sentence, position, after):
             return None
+        else:
+            cued = tags_of(sentence.passage.tokens) & {*_CHANGES, "later", "governs", "struck", "uncharged"}
+            is_loose = not (cued or sentence.has("printed", "illegible", "tare", "gross", "actual", "net"))
     elif unit in ("g", "m", "l", "t") and tokens[last].text in ("G", "M", "T") and is_index:
         return None
     elif is_index and not _is_measure(unit, measure):
@@ -189,7 +214,7 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
     if " " in token.word and not token.has("spelt") and is_index and is_name:
         doubt = "its first digits may be a number of their own"
     is_count = bool(unit) and not _is_measure(unit, measure)
-    return Figure(sentence, token, position, last, value, unit, doubt, is_count)
+    return Figure(sentence, token, position, last, value, unit, doubt, is_count, is_loose=is_loose)
 
 
 def _numbers_things(tokens: Sequence[Token], position: int) -> bool:
@@ -213,14 +238,12 @@ def _may_be_weight(sentence: Sentence, position: int, after: Token | None) -> bo
     earlier = [each for each in tokens[:position] if each.sort is not Sort.MARK]
     if sentence.has("uncharged") or "struck" in tags_of([*earlier[-5:], *tokens[position : position + 3]]):
         return bool(earlier)
-    if not earlier or earlier[-1].sort in (Sort.NUMBER, Sort.CODE) or token.opens_cell:
+    if earlier and (token.opens_cell or (tokens[position - 1].sort in (Sort.NUMBER, Sort.CODE))):
         return False
-    if len(token.word) < 3 and not (earlier[-1].has("add", "deduct") or earlier[-1].word == "by"):
+    if len(token.word) < 3 and not (earlier and (earlier[-1].has("add", "deduct") or earlier[-1].word == "by")):
         return False
     passage = sentence.passage.tokens
-    if is_about_a_number(passage[: passage.index(token)]):
-        return False
-    return bool(tags_of(passage) & {*_CHANGES, "later"}) or sentence.has("printed", "illegible", "tare", "gross", "actual")
+    return (bool(earlier) or after is not None) and not is_about_a_number(passage[: passage.index(token)])
 
 
 def _damaged(

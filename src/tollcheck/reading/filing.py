@@ -56,6 +56,7 @@ class _Piece:
     heading: str = ""
     above: "_Piece | None" = None
     awaits: bool | None = None
+    is_entry: bool = False
 
     def labelled(self, pattern: re.Pattern[str]) -> set[str]:
         return {identity(found) for line in self.lines for found in pattern.findall(line.text)}
@@ -76,7 +77,7 @@ def file_notes(documents: Sequence[Document], setting: Setting) -> Filing:
         if piece.ref:
             filing.of(piece.ref).sheets.append(Sheet(tuple(piece.lines)))
             named = {found.identifier: None for line in piece.lines for found in setting.refs.find(line.text)}
-            mentions += [(ref, Sheet(tuple(piece.lines), True)) for ref in named if identity(ref) != identity(piece.ref)]
+            mentions += [] if piece.is_entry else [(ref, Sheet(tuple(piece.lines), True)) for ref in named if identity(ref) != identity(piece.ref)]
     for ref, sheet in mentions:
         if identity(ref) in filing.notes or _is_mail(sheet.lines):
             filing.of(ref).sheets.append(sheet)
@@ -106,6 +107,9 @@ def _heading(line: Line, setting: Setting) -> tuple[str, str, bool] | None:
 def _pieces(lines: Sequence[Line], setting: Setting) -> Iterator[_Piece]:
     """Cut a document where a new note starts, and where a rule parts off a sheet with no reference."""
     is_mail = _is_mail(lines)
+    if entries := _register(lines, setting):
+        yield from entries
+        return
     pieces = [_Piece([])]
     cut = 0
     for line in lines:
@@ -121,7 +125,7 @@ def _pieces(lines: Sequence[Line], setting: Setting) -> Iterator[_Piece]:
         heading = _heading(line, setting)
         if heading and not piece.ref and (heading[2] or not _POINTS_AWAY.search(heading[1] + " ")):
             piece.ref, piece.heading, cut = heading[0], heading[1], 0
-        elif heading and piece.ref and not is_mail and _starts_note(piece, heading, cut):
+        elif heading and piece.ref and not is_mail and _starts_note(piece, line, heading, cut):
             start = cut or len(piece.lines)
             pieces.append(_Piece(piece.lines[start:], heading[0], heading[1]))
             del piece.lines[start:]
@@ -141,12 +145,33 @@ def _pieces(lines: Sequence[Line], setting: Setting) -> Iterator[_Piece]:
                 yield part
 
 
-def _starts_note(piece: _Piece, heading: tuple[str, str, bool], cut: int) -> bool:
+def _register(lines: Sequence[Line], setting: Setting) -> list[_Piece]:
+    """A day book, with one line a movement. Each entry gets the lines over the first, and the remarks under the last."""
+    headed = [(at, heading) for at, line in enumerate(lines) if (heading := _heading(line, setting))]
+    rows = {at: heading[0] for at, heading in headed if len(heading[1]) < 24 and len(re.findall(r"\d+", lines[at].text)) > 2}
+    if len({identity(ref) for ref in rows.values()}) < 2 or max(rows) - min(rows) >= len(rows) or min(rows) > 30:
+        return []
+    above, below = lines[: min(rows)], lines[max(rows) + 1 :]
+    if any(at < min(rows) for at, _ in headed) or len(below) > 30:
+        return []
+    shared = [line for line in below if not re.search(r"total|\bsum\b|^[\W\d]*(?:kg)?$", line.text, re.I)]
+    entries: dict[str, _Piece] = {}
+    for at, ref in rows.items():
+        entries.setdefault(identity(ref), _Piece([*above], ref)).lines.append(lines[at])
+    for entry in entries.values():
+        entry.lines += shared
+        entry.is_entry = True
+    return list(entries.values())
+
+
+def _starts_note(piece: _Piece, line: Line, heading: tuple[str, str, bool], cut: int) -> bool:
     ref, before, _ = heading
     after_rule = bool(cut) and bool(_RULE.match(piece.lines[cut - 1].text)) and len(piece.lines) - cut < 6
     after_rule = after_rule and not any(_WEIGHT.search(line.text) for line in piece.lines[cut:])
+    is_title = bool(_NUMBERED.search(line.text)) and len(re.findall(r"\b[a-z]+\b", line.text)) < 4
+    after_rule = after_rule or "\f" in line.text or (is_title and bool(cut) and identity(ref) != identity(piece.ref))
     if identity(ref) == identity(piece.ref):
-        return after_rule and any(_WEIGHT.search(line.text) for line in piece.lines[:cut])
+        return after_rule and any(_WEIGHT.search(each.text) for each in piece.lines[:cut])
     return (before == piece.heading and (bool(before) or heading[2] or after_rule)) or (after_rule and not _POINTS_AWAY.search(before + " "))
 
 

@@ -24,6 +24,7 @@ def label_figures(sentence: Sentence, measure: Measure) -> None:
         figure.label = tags_of(tokens)
         figure.role = _role(figure, tokens)
     weights = [figure for figure in sentence.figures if not figure.is_count]
+    _label_in_turn(weights)
     for earlier, figure in pairwise(weights):
         if figure.role in (Role.NONE, Role.LISTED, Role.TOTAL, Role.QUANTITY):
             figure.role = _role_after(earlier, figure)
@@ -32,6 +33,16 @@ def label_figures(sentence: Sentence, measure: Measure) -> None:
         for figure in weights:
             if figure.role in (Role.LISTED, Role.QUANTITY, Role.TOTAL) and "net" not in tags_of(figure.token.heading):
                 figure.role = Role.ASIDE
+
+
+def _label_in_turn(weights: Sequence[Figure]) -> None:
+    """`gross/net: 758 / 736 kg` gives its labels first, and then its figures in the same order."""
+    roles = {"gross": Role.GROSS, "tare": Role.TARE, "net": Role.NET}
+    before = weights[0].before(whole=True) if len(weights) > 1 else []
+    named = [roles[tag] for token in before for tag in roles if token.has(tag)]
+    if len(set(named)) == len(named) == len(weights) and all(each.before(whole=True)[0].word == "/" for each in weights[1:] if each.before(whole=True)):
+        for figure, role in zip(weights, named, strict=True):
+            figure.role = role
 
 
 def _role_after(earlier: Figure, figure: Figure) -> Role:
@@ -141,6 +152,8 @@ def _role(figure: Figure, label: Sequence[Token]) -> Role:
                 return Role.TARE if "empty" in words else Role.GROSS
     if "tare" in tags and not ("net" in own and "tare" not in own) and not _excludes(label):
         return Role.TARE
+    if any(token.word in ("max", "maximum", "permitted") for token in label):
+        return Role.ASIDE
     if "gross" in tags and not ("net" in own and "gross" not in own):
         return Role.GROSS
     if "weighing" in tags and "net" not in tags:
@@ -213,7 +226,7 @@ def _is_each(figure: Figure) -> bool:
             return True
         if after[0].has("container") or (after[0].word == "x" and len(after) > 1 and after[1].sort is Sort.NUMBER):
             return True
-        if packed and after[0].sort is Sort.WORD and not after[0].tags and after[0].word not in ("in", "on", "from", "ex"):
+        if packed and after[1].has("vessel") and after[0].sort is Sort.WORD and not after[0].tags and after[0].word not in ("in", "on", "from", "ex"):
             return True
     if before and before[-1].word in ("x", "@") and not figure.token.opens_cell:
         return True
@@ -245,6 +258,7 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
         if token.has("packaging"):
             return True
         is_counted = any(each.is_count and each.last == at for each in figure.sentence.figures)
+        is_numbered = is_numbered or (at > 0 and tokens[at - 1].has("ordinal"))
         if (is_numbered and not token.word.endswith("s")) or "material" in figure.label:
             continue
         if token.has("carrier") and not (is_counted and figure.label & {"net", "moved"}):
@@ -270,7 +284,7 @@ def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
         return False
     if "net" in figure.label and any(token.word in ("used", "loss", "order", "balance") for token in asides):
         return False
-    last = figure.before()[-2:]
+    last = [token for token in figure.before()[-3:] if token.word not in ("with", "of", ":")][-2:]
     return not (last and last[-1].has("moved", "net") and not tags_of(last) & {"ordered", "stock", "limit"})
 
 

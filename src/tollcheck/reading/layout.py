@@ -95,7 +95,7 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
     if last.sort is Sort.NUMBER and first.word in UNITS and not any(token.opens_cell for token in above[1:]):
         return True
     words = [token for token in above if token.sort is Sort.WORD]
-    if len(words) < 4:
+    if len(words) < 4 or last.sort is Sort.NUMBER and not first.has("small", "joint"):
         return False
     if last.text in _RUNS_ON or (last.has("small") and last.text.islower()):
         return True

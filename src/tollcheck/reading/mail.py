@@ -33,7 +33,7 @@ def messages(lines: Sequence[Line]) -> list[Message]:
     while position < len(lines):
         line, column, text = lines[position], columns[position], texts[position]
         quoted = line.text.count(">", 0, column) if found[0].headers else 0
-        headers = _header_block(texts, position, quoted > depth)
+        headers = _header_block(texts, position, quoted > depth or bool(found[0].headers))
         wrote = _WROTE.match(text) if found[0].headers else None
         if (headers or wrote or (text.strip() and quoted != depth)) and found[-1].has_text:
             found.append(Message())
@@ -50,7 +50,7 @@ def messages(lines: Sequence[Line]) -> list[Message]:
     return found
 
 
-def _header_block(texts: Sequence[str], position: int, opens_quote: bool) -> list[list[tuple[str, int, int]]]:
+def _header_block(texts: Sequence[str], position: int, in_thread: bool) -> list[list[tuple[str, int, int]]]:
     """The headers on each line of a block. A form's From and To are not mail: mail has a subject, or an address."""
     block: list[list[tuple[str, int, int]]] = []
     for text in texts[position : position + 30]:
@@ -61,5 +61,5 @@ def _header_block(texts: Sequence[str], position: int, opens_quote: bool) -> lis
         names = ["subject" if each[1].lower() == "re" else each[1].lower() for each in found]
         block.append([(name, each.end(), end) for name, each, end in zip(names, found, ends, strict=True)])
     named = {name: text[start:end] for text, line in zip(texts[position : position + 30], block, strict=False) for name, start, end in line}
-    is_mail = "from" in named and ("subject" in named or "@" in named["from"] or opens_quote)
+    is_mail = "from" in named and ("subject" in named or "@" in named["from"] or in_thread)
     return block if is_mail or ("subject" in named and not position) else []

@@ -21,7 +21,7 @@ def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
         if len(rest) > 2 and rest[1].word in ("of", "/") and rest[2].word.isdecimal():
             count = rest[2].word
         if number.isdecimal() and len(number.lstrip("0")) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
-            if token.word in ("part", "p", "leaf") and int(number) > 4:
+            if int(number) > 4 and (not count or token.word == "part"):
                 continue
             before = tokens[max(0, position - 2) : position]
             points = not token.opens_cell and any(each.word in _POINTERS or each.has("small") for each in before)
@@ -38,7 +38,7 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
             return 0
         if "continuation" in tags_of(tokens) or (position < 2 and "continued" in tags_of(tokens) and len(passages) > position + 1):
             return next((_ORDINALS[word] for each in tokens for word in each.word.split()[:1] if word in _ORDINALS and each.has("continuation")), 2)
-        if any(token.has("carried") and token.word[0] == "b" for token in tokens) and "elsewhere" not in tags_of(tokens):
+        if any(token.has("carried") and token.word[0] in "bf" for token in tokens) and "elsewhere" not in tags_of(tokens):
             return 2
         if any(token.sort is Sort.NUMBER and following.word == "kg" for token, following in zip(tokens, tokens[1:], strict=False)):
             return 0
@@ -49,7 +49,8 @@ def _is_pointer(tokens: Sequence[Token]) -> bool:
     """Whether a line sends the reader to another sheet, rather than heading one."""
     for position, token in enumerate(tokens):
         before = [each.word for each in tokens[max(0, position - 3) : position]]
-        if token.has("continued") and token.word.split()[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet"):
+        words = token.word.split()
+        if token.has("continued") and (words[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet") or words[-1] in ("on", "in")):
             return True
         if token.has("continuation") and not token.word.endswith(("from", "from above")) and {"see", "on"} & set(before):
             return True

@@ -115,6 +115,7 @@ class Figure:
 
     `unit` is empty when the paper gives none. `doubt` says why the value cannot be relied on.
     `original` is the weight in another unit that this one stands for. `is_extra` marks further material.
+    A number that `is_loose` has no unit, label or cue: it is looked at only if it is near the quantity.
     """
 
     sentence: Sentence
@@ -126,6 +127,7 @@ class Figure:
     doubt: str = ""
     is_count: bool = False
     is_extra: bool = False
+    is_loose: bool = False
     original: "Figure | None" = None
     stated_on: Line | None = None
     role: Role = Role.NONE

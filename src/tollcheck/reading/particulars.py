@@ -69,7 +69,7 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
         inward = [token for token in tokens if token.has("inward", "unused")]
         if inward or outward:
             is_weak = not tags_of(inward) & {"unused"} and tokens is everything
-            kinds = {Kind.ISSUE} if outward or (is_weak and "outward_hint" in tags_of(title)) else set()
+            kinds = {Kind.ISSUE} if outward or (is_weak and "outward_hint" in tags_of(everything)) else set()
             if inward or (tokens is not title and tokens is not telling and "finished" in tags_of(tokens)):
                 kinds |= _inward_kinds(everything)
             elif "inward" in tags_of(telling) and tags_of(telling) & {"unused", "finished"} and tokens is title:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Note, Particulars, Reason, Settled
 from tollcheck.core.records import Kind
 from tollcheck.reading.copies import settle
-from tollcheck.reading.figures import find_figures
+from tollcheck.reading.figures import drop_far_numbers, find_figures
 from tollcheck.reading.filing import Filed
 from tollcheck.reading.labels import label_figures
 from tollcheck.reading.layout import lay_out
@@ -29,6 +30,14 @@ def read_note(filed: Filed, setting: Setting) -> Note:
     broken = [line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text]
     if broken or len(lines) > MAX_LINES:
         return Note(filed.ref, lines, Held(Reason.DAMAGED, tuple(broken[:1] or lines[:1])))
+    try:
+        return _read(filed, lines, setting)
+    except (LookupError, ValueError, ArithmeticError, StopIteration) as fault:
+        # One note that trips the reader must not cost the user every other statement of the run.
+        return Note(filed.ref, lines, Held(Reason.READER_FAULT, lines[:1], detail=repr(fault)))
+
+
+def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
     working = Working()
     leaves = prepare(filed, setting)
     if not leaves:
@@ -60,6 +69,8 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
     for leaf in leaves:
         _mark_other_notes(leaf, filed.ref)
         find_figures(leaf, setting.measure)
+    drop_far_numbers(leaves)
+    for leaf in leaves:
         for passage in leaf.passages:
             for sentence in passage.sentences:
                 label_figures(sentence, setting.measure)

@@ -56,6 +56,8 @@ def are_parallel(one: Figure, other: Figure, strictly: bool = False) -> bool:
     aligned = one.token.opens_cell and other.token.opens_cell and one.token.end == other.token.end
     is_field = any(token.word == ":" for each in (one, other) for token in each.sentence.tokens)
     alike = one.role is other.role and (one.role is Role.NET or (aligned and one.role is Role.LISTED and not is_field))
+    shapes = {(len(cells_of(each.sentence.tokens)), "net" in tags_of(each.before())) for each in (one, other)}
+    alike = alike and len(shapes) == 1 and not tags_of([*first, *second]) & {"correct", "governs", "replace", "later", "limit"}
     return adjacent and alike and one.value != other.value and not tags_of([*first, *second]) & {"party", "scale", "ours"}
 
 

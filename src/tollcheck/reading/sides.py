@@ -17,6 +17,9 @@ def name_parties(leaves: Sequence[Leaf], setting: Setting, outward: bool | None)
     main = next((leaf for leaf in leaves if not leaf.age), leaves[0])
     principal = _name_words([setting.principal]) or _letterhead(main)
     processor = (_name_words([setting.processor]) or _addressed(main, outward)) - principal
+    if not principal and outward is not None and main.passages:
+        heading = [token for token in main.passages[0].tokens if token.text[0].isupper()]
+        principal = (_names(heading) | _addressed(main, not outward)) - processor
     principal -= _name_words([setting.processor])
     for leaf in leaves:
         for passage in leaf.passages:
@@ -92,9 +95,10 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
                 continue
             same_clause = token.clause == tokens[at].clause
             acts = tags_of(following) & {"correct", "reweigh", "scale", "printed", "ordered", "note"}
-            if speaks or (same_clause and (acts or (owns and tags_of(following) & {"weight", "net", "quantity"}))):
+            is_agent = position < 2 or tokens[position - 1].clause != token.clause or previous in ("the", "by", "that")
+            if speaks or (same_clause and is_agent and (acts or (owns and tags_of(following) & {"weight", "net", "quantity"}))):
                 return Side.THEIRS
-            if same_clause and (tags_of([*following, tokens[at]]) & {"weight", "cancel", "add", "deduct"} or owns):
+            if same_clause and (tags_of([*following, tokens[at]]) & {"weight", "cancel", "add", "deduct"} or owns or acts):
                 return Side.UNKNOWN
             if owns and not tags_of(following) & {"ours", "actual", "correct", "reweigh"}:
                 return Side.UNKNOWN
@@ -174,9 +178,9 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
         is_ours = tags_of(head) & {"principal", "ours"} or tags_of(said) & {"own", "inward", "outward", "moved"}
         return Side.THEIRS if is_theirs and not is_ours and not tags_of(head) & {"say", "ask"} else Side.OURS
     domain = " ".join(re.findall(r"@([\w.-]+)", sender))
-    if names(sender, principal - {"intake", "despatch"}) and not names(domain or sender, processor):
+    if names(sender, principal) and not names(domain or sender, processor):
         return Side.OURS
-    if names(sender, processor) or re.search("haul|transport|logistics|freight|trucking|carrier|driver", sender):
+    if names(sender, processor) or re.search("haul|transport|logistics|freight|trucking|carrier|driver", domain or sender):
         return Side.THEIRS
     signature = [token for passage in leaf.passages[-2:] if len(passage.tokens) < 9 for token in passage.tokens]
     if _signed(signature[-5:]) and tags_of(signature[-5:]) & {"named_party", "party"} and len(leaf.passages) > 1:
@@ -189,5 +193,6 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
     if domains[0] and names(receiver, principal):
         return Side.UNKNOWN
     is_stores = "ours" in tags_of([*leaf.headers.get("from", []), *signature])
-    is_someone = bool(sender and processor) and not leaf.age and "ask" not in tags_of(body)
+    is_stores = is_stores or bool(processor and re.search("stores|goods.?in|warehouse|stock", sender))
+    is_someone = bool(sender and processor) and not leaf.age and ("ask" not in tags_of(body) or "named_party" in tags_of(body))
     return Side.OURS if is_stores or is_someone or not (leaf.age or sender) else Side.UNKNOWN

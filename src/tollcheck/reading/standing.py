@@ -181,12 +181,15 @@ def _is_resolved(event: Event, before: Sequence[Event], after: Sequence[Event], 
     if event.is_firm:
         ends = [each for each in after if each in applied and each.act in (Act.SET, Act.CANCEL)]
         is_unweighed = not event.figure
+        checked = [each for each in ours if each.act is Act.CONFIRM and each.sentence.has("reweigh") and each.sentence is not event.sentence]
+        if checked and event.figure and event.figure.value > 0 and any(each.act is Act.CONFIRM for each in after[-2:]):
+            return True
         return any(each.act is Act.CANCEL or not (same_remark(each, event) if is_unweighed else each.sentence is event.sentence and event.figure and event.figure.doubt) for each in ends)
     if overtaken:
         return True
     if not event.figure and any(each.act is Act.FURTHER and each.leaf is event.leaf and each.leaf.page for each in (*before, *after)):
-        return not tags_of(event.tokens) & {*_UNSETTLING, "wrong", "deduct", "including"} and witness.acts(event.tokens)["open"] < 0.7
-    if not event.figure and event.leaf.side is not Side.OURS:
+        return not tags_of(event.tokens) & {*_UNSETTLING, "wrong", "deduct", "including"} and witness.acts(event.tokens)["open"] < 0.7 or any(each.act in CHANGES and each.sentence is event.sentence for each in before)
+    if not event.figure and event.leaf.side is Side.UNKNOWN and event.leaf.age and any(each.leaf.side is Side.OURS for each in after):
         return True
     if not event.figure and any(each.act is Act.REPLACE and each.leaf is event.leaf for each in before):
         return not tags_of(event.tokens) & _UNSETTLING
@@ -206,6 +209,7 @@ def _is_resolved(event: Event, before: Sequence[Event], after: Sequence[Event], 
     likely = witness.acts(event.tokens or event.sentence.tokens)
     done = {each.act for each in near}
     unsettling = likely["open"]
+    unsettling += likely["confirm"] * (near[-1].act is Act.CANCEL)
     unsettling += likely["cancel"] * (not done & {Act.CANCEL, Act.REPLACE}) + likely["reinstate"] * (Act.CANCEL in done and Act.REINSTATE not in done)
     unsettling += likely["withdraw"] * (near[-1].act in CHANGES) + likely["accept"] * (not done & {*CHANGES, Act.ACCEPT})
-    return unsettling < (0.3 if tags_of(event.tokens) & _UNSETTLING else 0.55) and not (done <= {Act.CONFIRM, Act.CLOSE} and likely["explain"] > 0.5)
+    return unsettling < (0.3 if tags_of(event.tokens) & {*_UNSETTLING, "negation"} or near[-1].passage is not event.passage else 0.55) and not (done <= {Act.CONFIRM, Act.CLOSE} and likely["explain"] > 0.5)

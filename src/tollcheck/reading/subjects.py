@@ -35,7 +35,7 @@ def is_about_another_load(figure: Figure) -> bool:
 def is_about_packing(figure: Figure) -> bool:
     """Whether packaging is what a sentence opens with, or what its figure is said to consist of."""
     sentence = figure.sentence
-    if figure.label & {"net", "material"} or any(token.sort is Sort.CODE and not token.tags for token in sentence.tokens):
+    if (figure.label & {"net", "material"} and "excluding" not in sentence.tags) or any(token.sort is Sort.CODE and not token.tags for token in sentence.tokens):
         return False
     words = [token for token in sentence.tokens[: figure.first] if token.sort is Sort.WORD]
     loaded = {each.last for each in sentence.figures if each.is_count}

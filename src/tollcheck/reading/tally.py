@@ -37,9 +37,12 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     totals = [each for each in stated if each.role is Role.TOTAL]
     rows = [each for each in worked if not stated or _is_own_row(each, stated)]
     material = sorted([*material, *rows], key=lambda each: _position(each, printed))
-    for figure in [each for each in material if is_packing_row(each, material)]:
-        material.remove(figure)
+    for figure in [each for each in stated if is_packing_row(each, material) or _is_no_total(each, material)]:
+        (material if figure in material else totals).remove(figure)
         packing.append(figure.value)
+    if len({each.value for each in material}) == 1 and material[0].role is Role.NET:
+        # Before a net, a larger "total weight" is the gross.
+        totals = [each for each in totals if "net" in each.label or "weight" not in each.label or not (each.value > material[0].value and stated.index(each) == 0)]
     material += _counted_rows(printed, material, measure) if not totals or material else []
     if not material and not totals:
         _hold_for_want(printed)
@@ -55,6 +58,12 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     _check_carried(weights, result)
     _check_products(printed, result)
     return result
+
+
+def _is_no_total(figure: Figure, material: Sequence[Figure]) -> bool:
+    """`The sacks weigh 175 kg altogether` is no total of goods that weigh far more."""
+    is_light = figure.role is Role.TOTAL and "net" not in figure.label and any(figure.value * 4 < each.value for each in material)
+    return is_light and bool(figure.sentence.tags & {"packaging", "carrier", "vessel"}) and witness.weight_roles(figure)["other"] > 0.4
 
 
 def _position(figure: Figure, printed: Sequence[Figure]) -> int:
@@ -82,7 +91,7 @@ def _without_estimates(stated: list[Figure]) -> list[Figure]:
 
     def gives_way(estimate: Figure) -> bool:
         return "marked" in estimate.doubt and not estimate.is_extra and estimate.role is not Role.NET and any(
-            not are_parallel(estimate, net) and abs(net.value - estimate.value) * 5 < net.value and '"or"' not in estimate.doubt
+            stated.index(estimate) < stated.index(net) and not are_parallel(estimate, net) and abs(net.value - estimate.value) * 5 < net.value and '"or"' not in estimate.doubt
             for net in firm
         )
 
@@ -117,6 +126,10 @@ def _net_of(group: list[Figure], stated: Sequence[Figure], packing: Sequence[Dec
     tares = tares or readings
     nets = [each for each in group if each.role not in _WEIGHED]
     if gross is None:
+        for tare in tares:
+            is_near = any(abs(tare.value - each.value) * 5 < each.value for each in stated)
+            if tare.sentence.is_prose and (is_near or tare.role is Role.WEIGHING):
+                raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [tare.line])
         return None
     packed = [each for each in weights if each.role is Role.PACKAGING]
     if not tares and not stated and "including" in gross.label and len(packed) == 1:
@@ -253,6 +266,9 @@ def _rows(material: list[Figure], totals: Sequence[Figure]) -> list[Figure]:
     is_best = first.role is Role.NET or not any(each.role is Role.NET for each in rest)
     if len(rest) > 1 and is_best and first.value == total(each.value for each in rest) and _is_broken_down(first, rest):
         return [first]
+    if len({each.leaf for each in material}) == len(material) > 1 and all(each.leaf.page or each is first for each in material):
+        if len({each.value for each in material}) == len(material):
+            return material
     rows = [each for each in material if not each.is_extra and any(are_parallel(each, other) for other in material[:60] if other is not each and not other.is_extra)]
     nets = [each for each in material if each.role is Role.NET and each not in rows and not each.is_extra]
     if len(rows) == 2 and len(nets) == 1 and abs(rows[0].value - rows[1].value) == nets[0].value:
@@ -292,7 +308,7 @@ def _is_beside(other: Figure, rows: Sequence[Figure], material: Sequence[Figure]
         return True
     is_like = any(token.word in {each.word for each in rows[0].sentence.tokens} for token in other.sentence.tokens if token.sort.value == "code")
     is_far = other.value * 10 < quantity or other.value > quantity * 2
-    return not is_like and witness.weight_roles(other)["other"] > (0.5 if is_far else 0.85)
+    return not is_like and (is_far or not other.doubt) and witness.weight_roles(other)["other"] > (0.6 if is_far else 0.95)
 
 
 def _sums_of(rows: Sequence[Figure]) -> set[Decimal]:

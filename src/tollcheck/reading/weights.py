@@ -18,6 +18,8 @@ from tollcheck.reading.subjects import PACKING_WORDS, is_about_another_load, is_
 from tollcheck.reading.tokens import Sort, Token, tags_of
 from tollcheck.reading.working import Working
 
+import os
+SETP, DELP = float(os.environ.get("SETP", 0.4)), float(os.environ.get("DELP", 0.6))
 _CLASS = {Act.SET: "new", Act.UP: "up", Act.DOWN: "down"}
 _PARTS = (Role.GROSS, Role.TARE, Role.WEIGHING)
 _SUMS = (Role.TOTAL, Role.SUBTOTAL, Role.CARRIED)
@@ -110,17 +112,22 @@ class _Sorter:
     def _place(self, figure: Figure) -> None:
         sentence = figure.sentence
         act = change_of(figure)
-        in_remark = sentence.is_prose or act is not None or self._follows_correction(figure)
+        in_remark = sentence.is_prose or act is not None or figure.is_loose or self._follows_correction(figure)
         side = voice_of(sentence, figure.token) if in_remark or sentence.has("party") or figure.leaf.side is not Side.OURS else Side.OURS
         if not self._has_net() and not sentence.has("say", "ask", "correct") and figure.leaf.side is not Side.THEIRS:
             side = side if "party" in tags_of(figure.before()[-3:]) and "moved" not in figure.label and figure.role is not Role.NET else Side.OURS
         if self._is_earlier_issue(figure):
             figure.role = Role.ASIDE
             self.found.printed.append(figure)
-        elif is_replaced(figure) and (self._has_base() or sentence.is_prose):
+        elif is_replaced(figure) and (self._has_base() or sentence.is_prose) and figure.role is not Role.ASIDE:
             self._replaced(figure)
-        elif figure.role in NOT_MATERIAL and self._is_no_material(figure, act):
+        elif figure.role in NOT_MATERIAL and not self._is_taken_off_gross(figure) and self._is_no_material(figure, act):
             self.found.printed.append(figure)
+        elif self._is_taken_off_gross(figure):
+            figure.role = Role.TARE
+            self.found.printed.append(figure)
+        elif figure.leaf.side is Side.UNKNOWN and figure.leaf.age and self._has_net() and not self._repeats(figure):
+            self.found.events.append(Event(Act.CLAIM, sentence, figure, claimed=act or Act.SET, is_firm=True))
         elif side is Side.THEIRS or (side is Side.UNKNOWN and act is not None and not self._has_base()):
             self.found.events.append(Event(Act.CLAIM, sentence, figure, claimed=act or Act.SET))
         elif figure.role is not Role.NET and [token.word for token in figure.before()] in (["of", "the"], ["out", "of", "the"]) and not self._has_base():
@@ -135,6 +142,8 @@ class _Sorter:
             self._print(figure)
             if figure.leaf.page and figure.role in MATERIAL:
                 self.found.events.append(Event(Act.FURTHER, sentence))
+        elif not self._is_native(figure) and act is None and any(each.value == figure.value and each.unit == figure.unit for each in self.found.printed):
+            self._aside(figure, "a figure that the note has already given")
         elif self._outranks_mentions(figure, act):
             self.found.printed.append(figure)
         elif not self._has_net() and (act is not Act.DOWN or not self._has_base()) and not self._corrects_other_unit(figure, act):
@@ -149,6 +158,17 @@ class _Sorter:
         is_sent = "sending" in tags_of(near) and not tags_of(near) & {"inward", "correct"} and "back" not in words
         is_sent = is_sent and ("we" in words or "party" not in tags_of(near))
         return self.is_inward and is_sent and figure.role is not Role.NET and not figure.leaf.is_slip
+
+    def _is_taken_off_gross(self, figure: Figure) -> bool:
+        """`Gross 5,400 kg less bins 164 kg` gives a tare."""
+        weights = [each for each in self.found.printed if not each.is_count and each.role not in NOT_MATERIAL]
+        words = figure.before(whole=True)[-4:]
+        is_less = any(token.word in ("less", "minus") for token in words) and bool(tags_of([*words, *figure.after()]) & {*PACKING_WORDS, "container", "tare"})
+        if not is_less or not weights or any(each.role is Role.NET for each in weights) or figure.role in (Role.EACH, Role.NET):
+            return False
+        if weights[-1].role in MATERIAL and weights[-1].sentence is figure.sentence:
+            weights[-1].role = Role.GROSS
+        return weights[-1].role in (Role.GROSS, Role.TARE)
 
     def _outranks_mentions(self, figure: Figure, act: Act | None) -> bool:
         """Whether this is the first labelled net, after weights that the same prose only mentioned."""
@@ -182,17 +202,23 @@ class _Sorter:
 
     def _is_no_material(self, figure: Figure, act: Act | None) -> bool:
         sentence = figure.sentence
-        if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label):
+        if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label) and not sentence.has("add"):
             return True
-        if not sentence.is_prose and act is None and not sentence.has("including") or figure.role is Role.ASIDE and act in (None, Act.SET) and tags_of(figure.before()) & {"ordered", "stock", "limit"} and not figure.label & {"net", "moved", "actual"} and not sentence.has("reweigh", "wrong"):
+        if figure.role is Role.ASIDE and self._has_net() and not self._is_far(figure) and not figure.token.heading:
+            # So near the quantity, one word is not enough to set a weight aside.
+            if figure.doubt and "marked" in figure.doubt or sentence.has("wrong", "reweigh", "open", "unweighed", "replace"):
+                return witness.weight_roles(figure)["other"] > 0.8
+        if not sentence.is_prose and act is None and not sentence.has("including") or figure.role is Role.ASIDE and act in (None, Act.SET) and tags_of(figure.sentence.clause(figure.token)[: figure.sentence.clause(figure.token).index(figure.token)]) & {"ordered", "stock", "limit"} and not figure.label & {"net", "moved", "actual"} and not sentence.has("reweigh", "wrong"):
             return True
         likely = witness.weight_roles(figure)
         if figure.role is Role.EACH:
             if act is Act.SET and sentence.has("wrong", "instead", "reweigh") and self._has_base():
                 self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure, firm=False)
-            return act not in (Act.UP, Act.DOWN) or likely["other"] > 0.3
-        if figure.role is Role.PACKAGING and act is Act.UP and "add" not in sentence.tags:
+            return not sentence.has("add", "deduct", "overstated", "understated", "extra") or likely["other"] > 0.5
+        if figure.role is Role.PACKAGING and act is Act.UP and not sentence.has("add", "understated") and likely["up"] < 0.7:
             return True
+        if sentence.has("overstated", "understated", "add", "deduct") and not sentence.has("already", "negation") and figure.role is not Role.EACH:
+            return likely["other"] > 0.85
         return likely["other"] + likely["old"] > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including") else 0.2)
 
     def _states_equivalent(self, figure: Figure, act: Act | None) -> bool:
@@ -294,7 +320,7 @@ class _Sorter:
         elif act in CHANGES and likely["other"] > 0.5:
             is_void = _is_denied(figure) or sentence.has("refuse", "withdraw", "condition") or figure.leaf.side is not Side.OURS and sentence.has("ask")
             events.append(Event(Act.CLAIM, sentence, figure, claimed=act, is_firm=not is_void))
-        elif likely["other"] > (0.7 if self._is_far(figure) else 0.95) and not sentence.has("wrong", "reweigh", "actual"):
+        elif likely["other"] > (0.6 if self._is_far(figure) else 0.95) and not _is_material(figure) and not sentence.has("wrong", "reweigh", "actual", "add", "deduct", "overstated", "understated", "open"):
             figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
             self.found.printed.append(figure)
         else:
@@ -320,7 +346,8 @@ class _Sorter:
             return True
         nets = [each.value for each in self.found.printed if each.role in MATERIAL and not each.is_count]
         is_light = bool(nets) and figure.value * 2 < max(nets)
-        return is_light and is_about_packing(figure) and act is not Act.DOWN and likely["other"] > (0.15 if act is not Act.UP else 0.3)
+        is_packing = is_about_packing(figure) or (_has_other_subject(figure) and not _is_material(figure) and likely["other"] > 0.4)
+        return is_light and is_packing and act is not Act.DOWN and likely["other"] > (0.15 if act is not Act.UP else 0.3)
 
     def _is_further(self, figure: Figure, act: Act | None, likely: dict[str, float], repeats: bool) -> bool:
         """Whether a weight is further material on this note: one more row, and not a correction."""
@@ -330,7 +357,9 @@ class _Sorter:
             return False
         if (act is Act.SET and sentence.has("correct", "reweigh")) or ("extra" not in near and (repeats or not figure.leaf.page)):
             return False
-        is_material = figure.label & {"net", "material"} or any(token.sort is Sort.CODE and not token.tags for token in sentence.tokens)
+        is_material = _is_material(figure)
+        if not is_material and not figure.leaf.page and _has_other_subject(figure):
+            return False
         if "sample" in tags_of(figure.after(whole=True)) and figure is sentence.figures[-1]:
             return False
         if not is_material and (sentence.tags & {"packaging", "carrier"} or figure.role in NOT_MATERIAL):
@@ -344,6 +373,8 @@ class _Sorter:
         sentence = figure.sentence
         self._aside(figure, "a figure that the note has already given")
         changed = [each.figure.value for each in self.found.events if each.act in CHANGES and each.figure]
+        if sentence.tokens[-1].word == "?" and figure.leaf.age:
+            return
         if figure.doubt or (likely["doubt"] > 0.6 and not figure.token.has("spelt")):
             self._doubt(sentence, Reason.WEIGHT_DOUBTED, figure.doubt, figure, firm=False)
         elif sentence.has("withdraw", "cancel") and changed:
@@ -360,7 +391,13 @@ class _Sorter:
             return None
         if proposed is Act.UP and figure.sentence.tags & PACKING_WORDS - {"vessel"} and not figure.sentence.has("add", "understated", "net"):
             return None
-        return proposed if likely[_CLASS[proposed]] > (0.35 if proposed is Act.SET else 0.5) else None
+        if "sample" in tags_of(figure.after(whole=True)) and proposed is Act.UP:
+            return None
+        if proposed is Act.UP and not _is_material(figure) and _has_other_subject(figure) and not figure.sentence.has("printed", "correct", "scale"):
+            return None
+        is_undone = figure.sentence.has("refuse", "hedge", "condition") or (figure.sentence.has("withdraw") and act is not Act.SET)
+        needed = 0.9 if is_undone else SETP if proposed is Act.SET else DELP
+        return proposed if likely[_CLASS[proposed]] > needed else None
 
     def _is_printed_part(self, figure: Figure, act: Act | None) -> bool:
         """Whether a gross, tare or total in prose adds to the printed figures, rather than changing one."""
@@ -383,15 +420,30 @@ class _Sorter:
         sentence = figure.sentence
         context = tags_of(sentence.passage.tokens)
         is_stated = figure.role in (*MATERIAL, Role.TOTAL) or context & {"actual", "scale", "weight", "printed", "net", "moved"}
-        if self._follows_slip(figure) and likely["new"] > 0.5 or is_stated and likely["new"] > 0.7:
+        if self._follows_slip(figure) and likely["new"] > 0.4 or is_stated and likely["new"] > 0.7:
             return Act.SET
         if figure.last == figure.first:
             return None
+        context = sentence.tags if not sentence.has("negation", "excluding") else frozenset()
         if context & {"deduct", "overstated", "less"} and likely["down"] > 0.8:
             return Act.DOWN
         if context & {"add", "understated", "more", "extra"} and likely["up"] > 0.8:
             return Act.UP
         return None
+
+
+def _is_material(figure: Figure) -> bool:
+    """Whether a figure is said to be of the goods: by name, by code or as a net."""
+    is_coded = any(token.sort is Sort.CODE and not token.tags for token in figure.sentence.clause(figure.token))
+    return is_coded or bool(tags_of([*figure.before()[-3:], *figure.after()[:3]]) & {"net", "material"}) and "excluding" not in figure.label
+
+
+def _has_other_subject(figure: Figure) -> bool:
+    """Whether something is named as having this weight, as in `the hoops are 135 kg besides`."""
+    before = [token for token in figure.before() if token.sort is Sort.WORD and not token.has("small", "ours", "joint")]
+    named = [token for token in before[:3] if not token.tags and token.word.endswith("s") and token.word != "pls" or token.has("packaging", "carrier")]
+    is_counted = any(each.is_count and each.first < figure.first for each in figure.sentence.figures)
+    return bool(named) and not is_counted and not tags_of(before[: before.index(named[0])]) & {"add", "extra", "moved"}
 
 
 def _is_denied(figure: Figure) -> bool:
@@ -400,4 +452,4 @@ def _is_denied(figure: Figure) -> bool:
     before = figure.before()
     if any(token.word in ("if", "unless", "whether", "would") for token in before):
         return True
-    return any(token.has("correct", "add", "accept") and is_negated(clause, token) for token in clause)
+    return any(token.has("correct", "add", "deduct", "accept") and not token.has("negation") and is_negated(clause, token) for token in clause)

@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
 
-from tollcheck.reading.changes import change_of, is_replaced
 from tollcheck.reading.paper import Figure, Sentence
 from tollcheck.reading.tokens import Sort, Token
 
@@ -70,9 +69,7 @@ def weight_features(figure: Figure) -> set[str]:
     sentence = figure.sentence
     left = _with_weights(sentence, 0, figure.first)
     right = _with_weights(sentence, figure.last + 1, len(sentence.tokens))
-    grammar = "OLD" if is_replaced(figure) else change.name if (change := change_of(figure)) else "NONE"
-    features = {f"role {figure.role.name}", f"doubt {bool(figure.doubt)}", f"g {grammar}", f"g {grammar} {figure.role.name}"}
-    features |= {f"g {grammar} {tag}" for tag in sentence.tags}
+    features = {f"role {figure.role.name}", f"doubt {bool(figure.doubt)}"}
     features.add(f"digits {min(len(str(int(figure.value))), 4)}" if figure.unit in ("", "kg") else "other unit")
     for side, words in (("l", left[::-1]), ("r", right)):
         plain = [*(word for word, _ in words), "|", "|", "|"]

@@ -37,6 +37,7 @@ HOLDS = {
     Reason.KIND_CONTRADICTS: "the note records another kind of movement than the booking",
     Reason.NOT_DIVIDED: "the reference is booked to several batches or kinds, and the note does not divide it",
     Reason.DAMAGED: "the note is damaged, or too long to be one note",
+    Reason.READER_FAULT: "tollcheck failed while reading this note; please report it",
 }
 
 

@@ -142,7 +142,7 @@ def _is_prose(line: Line, filled: list[str], named: Mapping[str, str], table: Ta
         words = line.text.split()
         return sum(word.strip(".,:;").isalpha() for word in words) * 2 >= len(words) and len(words) != len(filled)
     if len(filled) == 1:
-        return True
+        return not (table.rows and table.rows[-1].cells["batch"] == named["batch"] != "")
     figures = [named[name] for name in table.shape.required if name not in ("batch", "reference", "kind")]
     if any(re.match(r"[-(]?\d", cell) for cell in figures):
         return filled[0].endswith(":")
