@@ -28,6 +28,8 @@ from tollcheck.reading.vocabulary import vocabulary
 
 MARK = re.compile(r"\{(\w+) ([^{}]*)\}")
 EVENTFUL = {"correct", "cancel", "withdraw", "reweigh", "say", "ask", "replace", "replaced", "wrong", "struck", "deduct"}
+# Ordinary wordings are met far more often than the others, and count for more.
+ORDINARY = {"plain", "side"}
 OF_QUANTITY = {"net", "weight", "quantity", "printed", "cancel", "withdraw", "reweigh"}
 
 
@@ -84,7 +86,7 @@ def act_examples():
 
 
 def weight_examples():
-    for _, line in lines_in("weights"):
+    for name, line in lines_in("weights"):
         text, spans = "", []
         for position, part in enumerate(MARK.split(line)):
             if position % 3 == 1:
@@ -96,7 +98,7 @@ def weight_examples():
         for figure in (figure for sentence in sentences(text) for figure in sentence.figures if not figure.is_count):
             for role, start, end in spans:
                 if start <= figure.token.start < end and role in witness.WEIGHT_CLASSES:
-                    yield witness.weight_features(figure), role
+                    yield witness.weight_features(figure), role, 2.5 if name in ORDINARY else 1
     for sentence, kg in everyday_sentences():
         for figure in sentence.figures:
             is_side = figure.role in NOT_MATERIAL or (figure.role in (Role.NONE, Role.LISTED) and figure.value * 8 < kg)
@@ -105,7 +107,7 @@ def weight_examples():
 
 
 def train(name, classes, examples, strength):
-    rows, labels = zip(*examples, strict=True)
+    rows, labels, counts = zip(*((*example, 1)[:3] for example in examples), strict=True)
     seen = Counter(feature for row in rows for feature in row)
     vectoriser = DictVectorizer()
     # A fragment of a word says less than the word, and there are many of them.
@@ -121,7 +123,7 @@ def train(name, classes, examples, strength):
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     model = LogisticRegression(C=strength, max_iter=2000)
     accuracy = cross_val_score(model, matrix, labels, cv=KFold(4, shuffle=True, random_state=0)).mean()
-    model.fit(matrix, labels)
+    model.fit(matrix, labels, sample_weight=counts)
     table = [*zip(vectoriser.feature_names_, model.coef_.T, strict=True), ("", model.intercept_)]
     lines = [witness.FORMAT]
     for feature, weights in table:

@@ -18,8 +18,7 @@ _RISKS = frozenset(
     {"cancel", "withdraw", "open", "hedge", "illegible", "wrong", "unweighed", "negation", "extra", "struck", "deduct"}
     | {"overstated", "understated", "including", "replaced", "less", "more", "refuse"}
 )
-import os
-AFTER, LIM = float(os.environ.get("AFTER", 0.3)), float(os.environ.get("LIM", 0.5))
+AFTER, LIM = 0.3, 0.5
 _LABELS = QUANTITY_WORDS | {"weighing", "material", "moved", "numbered", "ordinal", "unit_label", "ticket", "carried", "container"}
 _ANSWERS = frozenset({"party", "accept", "say", "reinstate", "reweigh", "amendment", "correct"})
 _WEAKLY_OPEN = ("quer", "disput", "provisional")
@@ -34,6 +33,9 @@ def acts_in(sentence: Sentence, earlier: Sequence[Event]) -> Iterator[Event]:
             continue
         event = _stated_act(sentence, tokens, has_weight, in_dispute, changed, earlier)
         if event is None and not has_weight:
+            is_theirs = any(each.act is Act.CLAIM and each.sentence is sentence and not each.is_firm for each in earlier)
+            if is_theirs and not tags_of(tokens) & {"ours", "accept", "open", "hedge", "confirm", "correct"}:
+                continue
             event = _unstated_act(sentence, tokens, in_dispute, changed, any(each.act is Act.CANCEL for each in earlier))
         if event is None:
             continue
@@ -95,7 +97,9 @@ def _stated_act(
         return Event(Act.WITHDRAW if is_clear else Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=True)
     if not tags & {"cancel", "reinstate", "withdraw", "replace", "replaced", "open", "refuse", "accept", "close", "confirm", "unweighed", "struck"}:
         return None
-    if has_weight and all(each.role in NOT_MATERIAL or each.is_count for each in sentence.figures) and "cancel" not in tags:
+    weights = [each for each in sentence.figures if not each.is_count]
+    is_beside = has_weight or not sentence.is_prose
+    if weights and is_beside and all(each.role in NOT_MATERIAL for each in weights) and "cancel" not in tags:
         return None
     likely = witness.acts(tokens)
     supposed = bool(tags & {"condition", "ask"}) or tokens[-1].word == "?"
@@ -103,8 +107,8 @@ def _stated_act(
     if cancelled and not supposed and (cue("reinstate") or cue("withdraw")) and likely["reinstate"] + likely["withdraw"] > 0.4:
         return Event(Act.REINSTATE, sentence)
     if cancelled and not has_weight and (word := next((token for token in tokens if token.has("cancel")), None)):
-        if is_negated(tokens, word) or likely["reinstate"] > 0.25:
-            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR)
+        if "negation" in tags_of(sentence.clause(word)) or likely["reinstate"] > 0.25:
+            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=True)
     if cue("reinstate") and not supposed and likely["reinstate"] > 0.5:
         return Event(Act.REINSTATE, sentence)
     if (word := cue("open")) and not _is_about_other(tokens, word):
@@ -134,7 +138,7 @@ def _stated_act(
             return Event(Act.WITHDRAW, sentence)
         if not of_change and (word.has("cancel") or subject & {"row"}) and _cancels_the_note(tokens, word, subject):
             return Event(Act.CANCEL, sentence)
-        if (word.has("cancel") and has_weight) or (of_change and changed):
+        if (word.has("cancel") and (has_weight or likely["other"] < 0.7)) or (of_change and changed):
             return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=bool(of_change))
     if has_weight and (word := cue("unweighed")):
         return Event(Act.DOUBT, sentence, is_firm=True)
@@ -171,7 +175,7 @@ def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, cha
     words = [token for token in tokens if token.sort is Sort.WORD]
     if is_about_pages(sentence) and not tags & (_RISKS - {"extra", "more", "less", "negation", "open"}):
         return None
-    if all(token.tags & _LABELS or token.word in UNITS for token in words) and not tags & _RISKS:
+    if all(token.tags & {*_LABELS, "including", "carrier"} or token.word in UNITS for token in words) and not tags & (_RISKS - {"including"} if sentence.figures else _RISKS):
         return None
     weights = [each for each in sentence.figures if not each.is_count]
     is_included = any(token.has("including") and not is_negated(tokens, token) for token in tokens)
@@ -183,25 +187,37 @@ def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, cha
         likely = witness.acts(tokens)
         if in_dispute and likely["refuse"] > 0.6:
             return Event(Act.REFUSE, sentence)
+        if changed and (any(token.word in ("original", "prior", "after all") for token in tokens) and tags & {*QUANTITY_WORDS, "governs", "amendment", "later"}):
+            return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=likely["explain"] + likely["other"] < 0.7)
         if likely["confirm"] > 0.7 and not is_cancelled:
             return Event(Act.CONFIRM, sentence)
         unsettling = likely["open"] + likely["withdraw"] * changed + likely["accept"] * in_dispute
         if unsettling + (likely["reinstate"] + likely["confirm"]) * is_cancelled > AFTER:
             return Event(Act.DOUBT, sentence, reason=Reason.UNEXPLAINED_REMARK)
     # A form is mostly names and labels, and the witness is asked more loosely about them than about a remark.
-    is_phrase = not tags & (_RISKS | {"partial", "scale", "weight", "quantity", "net", "reweigh"})
+    is_phrase = not tags & (_RISKS | {"partial", "weight", "quantity", "net", "reweigh"} | ({"scale"} if lower else set()))
     is_whole = len(tokens) == len(sentence.tokens) and not any(token.sort in (Sort.CODE, Sort.NUMBER) for token in tokens)
     is_named = lower < 2 and (not is_whole or any(token.text.istitle() for token in words[1:]))
     has_weight = any(not each.is_count for each in sentence.figures)
+    if words and words[0].word in ("if", "any", "unless") and not tags & QUANTITY_WORDS and not sentence.figures:
+        return None
+    is_request = bool(words) and words[0].word in ("please", "pls", "kindly", "do", "keep", "store", "never")
     if (is_named and is_phrase) or _is_plain_field(tokens):
         limit = 0.9
-    elif (has_weight and not tags & (_RISKS - {"extra", "including"} | {"partial"})) or (is_named and not tags & _RISKS):
+    elif (is_request and not tags & {*QUANTITY_WORDS, "note", "printed", "cancel", "withdraw", "reweigh", "deduct", "add", "governs"}) or (is_phrase and "boilerplate" in tags):
+        limit = 0.85
+    elif is_phrase and not tags & {"small", "moved"} and not any(each.figures for passage in sentence.passage.leaf.passages[: sentence.passage.leaf.passages.index(sentence.passage)] for each in passage.sentences):
+        limit = 0.9
+    elif (has_weight and not tags & (_RISKS - {"extra", "including", "refuse"} | {"partial"})) or (is_named and not tags & _RISKS):
         limit = 0.85
     else:
         limit = 0.7 if is_phrase and not is_whole else LIM
     if len(words) < 2 and not is_whole and not tags & _RISKS:
         return None
-    if witness.bearing(tokens) > limit or (limit == LIM and not witness.is_familiar(tokens)):
+    clauses = [list(group) for _, group in groupby(tokens, key=lambda token: token.clause)]
+    is_buried = len(clauses) > 1 and any(len(each) > 4 and witness.bearing(each) > 0.93 for each in clauses)
+    is_question = tokens[-1].word == "?" and bool(tags & QUANTITY_WORDS) and len(words) > 3 and bool(tags & {"confirm", "wrong", "hedge"})
+    if witness.bearing(tokens) > limit or is_buried or is_question or (limit == LIM and not witness.is_familiar(tokens)):
         named = tags & {"wrong", "hedge", "illegible", "unweighed"}
         reason = Reason.WEIGHT_DOUBTED if named else Reason.UNEXPLAINED_REMARK
         return Event(Act.DOUBT, sentence, reason=reason, is_firm="unweighed" in tags and "extra" in sentence.tags)

@@ -31,13 +31,13 @@ def is_replaced(figure: Figure) -> bool:
     if before and before[-1].word == "was":
         opens = all(token.sort is Sort.MARK for token in before[:-1])
         return (opens and preceded) or bool(following and tags_of(after[:3]) & {"correct", "governs"})
-    if before and before[-1].has("instead"):
+    if before and before[-1].has("instead") or (preceded and len(before) == 2 and before[0].word == "(" and before[1].has("printed")):
         return True
     if before and before[-1].word in ("from", "for") and following:
         return any(token.word in ("to", "read", "please read") for token in after[:3])
     if before and preceded and (before[-1].word in ("for", "from") or before[-1].has("replace")):
         return figure.sentence.has("correct", "replace")
-    if "replaced" in tags_of(after) or (before and before[-1].has("replace") and not preceded and not following):
+    if "replaced" in tags_of(after) or any(token.word.endswith("ed by") and token.has("correct") for token in after) or (before and before[-1].has("replace") and not preceded and not following):
         return True
     return bool(following and after and after[0].word in ("->", "=>", "→"))
 
@@ -53,12 +53,14 @@ def change_of(figure: Figure) -> Act | None:
     if lead == "by" or (last and last[0].word in ("out by", "off by")) or (after and after[0].word in ("out", "adrift")):
         return Act.DOUBT
     reach = tags_of(words_before(figure))
-    if reach & {"correct", "reweigh"} or tags_of(after) & {"correct", "reweigh"}:
+    if reach & {"correct", "reweigh"} or tags_of(after) & {"correct", "reweigh"} or (lead == "only" and "moved" in figure.sentence.tags):
         return Act.SET
     if "governs" in tags_of([*before[-3:], *after[:3]]) and not tags_of(before) & {"moved", "sending"}:
         return Act.SET
     if gives_result and reach.intersection(_DIRECTIONS):
         return Act.SET
+    if "actual" in tags_of([*before[-5:], *after[:4]]) and figure.sentence.tags & {"weight", "net", "quantity", "moved", "printed"}:
+        return Act.SET if not figure.token.heading else None
     others = [each for each in figure.sentence.figures if each is not figure and not each.is_count]
     return Act.SET if any(is_replaced(each) for each in others) else None
 
@@ -77,7 +79,7 @@ def _direction(figure: Figure, before: Sequence[Token], after: Sequence[Token]) 
     acts = {Act.UP if token.has("add") else Act.DOWN for token in near if token.has("add", "deduct")}
     acts |= {_compared(figure, token) for token in compared if not token.has("particle")}
     acts = acts or {_compared(figure, token) for token in compared}
-    if not acts and after and after[0].word == "off" and not tags_of(after[1:3]) & {"vehicle"}:
+    if not acts and after and (after[0].word in ("off", "back") and after[:2][-1].word in ("off", "the", "this") or after[0].word == "from" and tags_of(after[:3]) & {"total", "net", "printed"}) and not tags_of(after[1:3]) & {"vehicle"}:
         acts = {Act.DOWN} if any(token.word in ("take", "took", "taken", "taking") for token in before) else set()
     if len(acts) > 1:
         return Act.DOUBT
@@ -103,6 +105,17 @@ def _compared(figure: Figure, cue: Token) -> Act:
     if rest and rest[0].word.split()[0] in ("than", "of", "on", "the") and (tags_of(rest) & {"printed", "note"} or any(token.word in ("wrote", "put", "said") for token in rest)):
         return act
     subject = [token for token in tokens[: min(figure.first, tokens.index(cue))] if token.clause == cue.clause and token.sort is Sort.WORD]
-    if tags_of(subject) & {"printed", "scale"} and not tags_of(subject) & {"actual", "reweigh"}:
-        return _OPPOSITE[act]
-    return act
+    if tags_of(subject) & {"actual", "reweigh"}:
+        return act
+    if tags_of(subject) & {"note", "quantity"} and cue.word in ("short", "shy"):
+        return Act.DOUBT
+    return _OPPOSITE[act] if tags_of(subject) & {"printed", "scale", "note"} else act
+
+
+def is_spelt_out(figure: Figure, act: Act) -> bool:
+    """Whether a change is put in so many words that the witness need only not be against it."""
+    before, after = figure.before()[-5:], figure.after()[:6]
+    if act is Act.SET:
+        return bool(tags_of(before) & {"correct", "reweigh"}) or any(token.word in ("->", "→") for token in before)
+    than_printed = any(token.word == "than" for token in after[:3]) and bool(tags_of(after) & {"printed", "note"})
+    return than_printed or bool(tags_of(before[-3:]) & {"add", "deduct", "overstated", "understated"}) or any(token.word in "+-" for token in before[-1:])

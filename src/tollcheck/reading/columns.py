@@ -28,7 +28,7 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
     header: int | None = None
     rows = 0
     for position, tokens in enumerate(lines):
-        if not tokens:
+        if not tokens or (len(tokens) > 3 and [token.word for token in tokens] == [str(n + 1) for n in range(len(tokens))]):
             continue
         if _is_header(tokens) and not (header is not None and rows and _fits(lines[header], tokens, rows)):
             if header is not None and not rows and _is_second_row(lines[header], tokens):

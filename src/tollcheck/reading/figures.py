@@ -12,7 +12,7 @@ from tollcheck.reading.tokens import Sort, Token, tags_of
 
 WEIGHT_LABELS = ("net", "gross", "tare", "weight", "weighing")
 _LABELS = (*WEIGHT_LABELS, "quantity", "total", "subtotal", "carried")
-_FILLERS = {":", ".", "=", "(", ")", "[", "]", ",", "-", "+", "is", "of", "was", "in", "now", "at", "to", "by", "be", "~"}
+_FILLERS = {":", "?", ".", "=", "(", ")", "[", "]", ",", "-", "+", "is", "of", "was", "in", "now", "at", "to", "by", "be", "~"}
 _GO_ON = {"on", "please", "pls", "for", "after", "before", "going", "here", "today"}
 _CHANGES = ("correct", "reweigh", "add", "deduct", "overstated", "understated", "equivalent", "say", "ask", "wrong")
 _LETTER_LABELS = {"g": "gross", "t": "tare", "n": "net"}
@@ -72,12 +72,14 @@ def _readings(figure: Figure) -> list[Decimal]:
 
 
 def _confirm_by_packages(figures: Sequence[Figure]) -> None:
-    """`11.875 kg` in 475 bags of 25 kg can be read only one way."""
+    """`11.875 kg` in 475 bags of 25 kg can be read only one way, and so can `7.735` less `415` giving `7.320`."""
     counts = [each.value for each in figures if each.is_count]
     products = {count * each.value for count in counts[:9] for each in figures[:20] if not each.is_count and not each.doubt}
     open_to_both = [each for each in figures if each.doubt.endswith("two ways")]
+    plain = {each.value for each in figures if not each.doubt and not each.is_count and each.value}
     for mark in ".,":
-        if any((each.token.values or {})[mark] in products for each in open_to_both):
+        values = [(each.token.values or {})[mark] for each in open_to_both[:9]]
+        if any(one in products or any(one - other in plain for other in values) for one in values):
             for each in open_to_both:
                 each.value, each.doubt = (each.token.values or {})[mark], ""
             return
@@ -213,6 +215,9 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
     is_name = before and (before.has("row", "batch", "container", "carrier") or before.word in ("bay", "silo", "no"))
     if " " in token.word and not token.has("spelt") and is_index and is_name:
         doubt = "its first digits may be a number of their own"
+    beside = tokens[last + 1 : last + 3]
+    if not token.heading and beside and beside[0].sort is Sort.NUMBER and len(beside[0].word) > 2 and (beside[1:] or [beside[0]])[0].opens_cell and beside[0].opens_cell and last == position:
+        doubt = doubt or "the line has several figures after one label"
     is_count = bool(unit) and not _is_measure(unit, measure)
     return Figure(sentence, token, position, last, value, unit, doubt, is_count, is_loose=is_loose)
 
@@ -233,7 +238,7 @@ def _may_be_weight(sentence: Sentence, position: int, after: Token | None) -> bo
         return position > 0 or len(token.word) > 2
     if len(token.word) < 2 or token.word.startswith("0") or len(token.word) > 7:
         return False
-    if after and after.sort is Sort.WORD and not after.tags and after.word not in _FILLERS | _GO_ON:
+    if after and after.sort is Sort.WORD and (after.text.isupper() and len(after.word) < 4 or not after.tags and after.word not in _FILLERS | _GO_ON):
         return False
     earlier = [each for each in tokens[:position] if each.sort is not Sort.MARK]
     if sentence.has("uncharged") or "struck" in tags_of([*earlier[-5:], *tokens[position : position + 3]]):

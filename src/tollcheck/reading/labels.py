@@ -73,6 +73,8 @@ def _label(figure: Figure) -> list[Token]:
             after = [] if figure is not mates[-1] and not sentence.is_prose else _up_to_label(after, figure is mates[-1])
         elif figure is not mates[0] and before and before[0].has(*_PREFIXES, "each"):
             before = before[1:]
+    if not sentence.is_prose and before and before[0].has("excluding") and tags_of(figure.before(whole=True)) & PACKING_WORDS:
+        return [token for token in figure.before(whole=True) if token.has(*PACKING_WORDS)]
     if sentence.is_prose:
         subject = [token for token in before[:-7] if token.has("tare", "gross", "ordered")] if not tags_of(before[-7:]) & _NAMING else []
         before, after = [*subject, *before[-7:]], after[:5]
@@ -130,8 +132,9 @@ def _row_label(figure: Figure) -> list[Token]:
 def _describes(token: Token, figure: Figure) -> bool:
     """Whether a word is in its row's description, and not in a column for how the goods are packed."""
     heading = tags_of(token.heading)
+    is_described = any(each.sort is Sort.WORD and not each.tags for each in figure.sentence.tokens[: figure.first])
     packed = heading & {"packaging", "container", "carrier", "unit_label", "kind_label"} and token.clause
-    return not packed and (token.start < figure.token.start or token.has("packaging", "carrier"))
+    return not packed and (token.start < figure.token.start or (token.has("packaging", "carrier") and not is_described))
 
 
 def _role(figure: Figure, label: Sequence[Token]) -> Role:
@@ -152,7 +155,7 @@ def _role(figure: Figure, label: Sequence[Token]) -> Role:
                 return Role.TARE if "empty" in words else Role.GROSS
     if "tare" in tags and not ("net" in own and "tare" not in own) and not _excludes(label):
         return Role.TARE
-    if any(token.word in ("max", "maximum", "permitted") for token in label):
+    if any(token.word in ("max", "maximum", "permitted") or (token.word == "payload" and "vehicle" in tags) for token in label):
         return Role.ASIDE
     if "gross" in tags and not ("net" in own and "gross" not in own):
         return Role.GROSS
@@ -250,8 +253,9 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
         is_numbered = any(each.sort in (Sort.NUMBER, Sort.CODE) or len(each.word) == 1 for each in following)
         is_numbered = is_numbered and following[0] is not figure.token and not following[0].opens_cell
         is_numbered = is_numbered and following[0].sort is not Sort.MARK and following[0].word != "x"
-        carries = {"on", "in", "into", "from", "ex"} & set(before) or _excludes(label) or "excluding" in tags_of(tokens[:at][-2:])
+        carries = {"on", "in", "into", "from", "ex", "net of"} & set(before) or _excludes(label) or "excluding" in tags_of(tokens[:at][-2:])
         excluded = [position for position, each in enumerate(tokens[:at]) if each.has("excluding")]
+        excluded += [position for position, each in enumerate(tokens[:at]) if each.word == "net of" and each.clause == token.clause]
         is_own = excluded and any(each.last < excluded[-1] and not each.is_count for each in figure.sentence.figures) and at < figure.first
         if (carries or excluded) and not is_own:
             continue

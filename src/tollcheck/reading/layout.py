@@ -14,7 +14,7 @@ from tollcheck.reading.paper import Leaf, Passage, Sentence, Setting, Sheet
 from tollcheck.reading.tokens import Sort, Token, tags_of, tokenise
 
 _CLAUSE_MARKS = {",", ";", "(", ")", "[", "]", "-", "=", "/", '"', "->", "=>", "→"}
-_RUNS_ON = {",", "to", "for", "from", "at", "by", "on", "in", "and", "or", "than"}
+_RUNS_ON = {",", "to", "for", "from", "at", "by", "on", "in", "and", "or", "than", "the", "of", "a", "our", "with"}
 
 
 def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
@@ -97,7 +97,7 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
     words = [token for token in above if token.sort is Sort.WORD]
     if len(words) < 4 or last.sort is Sort.NUMBER and not first.has("small", "joint"):
         return False
-    if last.text in _RUNS_ON or (last.has("small") and last.text.islower()):
+    if last.text in _RUNS_ON or (last.has("small") and last.text.islower() and not first.text[0].isupper()):
         return True
     is_long = last.end - above[0].start >= 45 and not any(token.opens_cell for token in above[-4:])
     is_prose = any(token.has("small") for token in above)
@@ -112,8 +112,10 @@ def _split(passage: Passage) -> Iterator[list[Token]]:
         before, token, after = tokens[position - 1 : position + 2]
         if passage.table or token.word not in (".", "!", "?", ";") or after.word in (".", ":", ",", ")", '"', "]", "?", "!"):
             continue
+        if token.word == "?" and after.opens_cell:
+            continue
         short = before.has("abbreviation") or (len(before.word) == 1 and before.sort is Sort.WORD and before.word != "t")
-        label = after.sort is Sort.NUMBER and before.has("net", "gross", "tare", "weight", "quantity") and position < 4
+        label = after.sort is Sort.NUMBER and before.has("net", "gross", "tare", "weight", "weighing", "quantity") and position < 4
         unit = before.word in UNITS and after.text[0].islower() and after.has("net", "gross", "each")
         unit = unit or (before.word in UNITS and after.sort is Sort.NUMBER and tokens[position - 2].sort is not Sort.NUMBER)
         if token.word == "." and ((short and (before.word != "no" or after.sort is not Sort.WORD)) or label or unit):
@@ -129,7 +131,7 @@ def _sentence(passage: Passage, tokens: list[Token]) -> Sentence:
     clause = 0
     for before, token in pairwise(tokens):
         sign = token.word == "-" and token.line.text[token.end : token.end + 1].isdigit()
-        labelled = before.word == ":" or token.word == ":"
+        labelled = before.word in (":", "?") or token.word == ":"
         if (token.opens_cell and not labelled) or (token.word in _CLAUSE_MARKS and not sign) or token.has("joint"):
             clause += 1
         elif before.word in (")", "]") and not labelled:

@@ -72,6 +72,8 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
             kinds = {Kind.ISSUE} if outward or (is_weak and "outward_hint" in tags_of(everything)) else set()
             if inward or (tokens is not title and tokens is not telling and "finished" in tags_of(tokens)):
                 kinds |= _inward_kinds(everything)
+            elif tokens is telling and "unused" in tags_of(everything):
+                kinds |= _inward_kinds(everything)
             elif "inward" in tags_of(telling) and tags_of(telling) & {"unused", "finished"} and tokens is title:
                 kinds |= _inward_kinds(everything)
             return frozenset(kinds), (outward or inward)[0].line

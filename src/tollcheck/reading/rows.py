@@ -49,6 +49,8 @@ def are_parallel(one: Figure, other: Figure, strictly: bool = False) -> bool:
     if strictly:
         return same_start and starts[0].word == starts[1].word and one.sentence.tokens[1].word == other.sentence.tokens[1].word or bool(is_list) and len(first) > 1 and len(second) > 1 and first[1].word == second[1].word
     codes = [{token.word for token in each if token.sort is Sort.CODE} for each in (first, second)]
+    if one.role is not other.role and Role.NET in (one.role, other.role) and not is_list and not codes[0] & codes[1]:
+        return False
     if is_list or same_start or codes[0] & codes[1] or all(token.has("ordinal") for token in starts):
         return True
     leaf = passages[0].leaf

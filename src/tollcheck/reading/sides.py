@@ -46,7 +46,7 @@ def voice_of(sentence: Sentence, said: Token) -> Side:
         return passage.leaf.side
     at = sentence.tokens.index(said)
     before = passage.tokens[: passage.tokens.index(sentence.tokens[0])]
-    if sum(token.word == '"' for token in [*before, *sentence.tokens[:at]]) % 2 and _speaker(before + sentence.tokens[:at]):
+    if sum(token.word == '"' for token in [*before, *sentence.tokens[:at]]) % 2 and (_speaker(before + sentence.tokens[:at]) or any(token.word in ("label", "sticker", "text") for token in [*before, *sentence.tokens[:at]])):
         return Side.THEIRS
     after = sentence.tokens[at + 1 :]
     if side := _attributed(after[: next((n for n, each in enumerate(after) if each.sort is Sort.NUMBER), None)]):
@@ -85,7 +85,7 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
             if position and tokens[position - 1].has("party"):
                 continue
             is_heading = position < 3 and any(each.word == ":" for each in following[:5])
-            speaks = tags_of(following) & {"say", "ask"} or is_heading
+            speaks = tags_of([token, *following]) & {"say", "ask"} or is_heading
             owns = token.word.endswith(("'s", "their", "theirs", "his", "her", "your", "yours"))
             is_object = previous in ("to", "for", "with", "sent", "told") or (position and tokens[position - 1].has("to", "from"))
             if previous in ("according to", "per", "as per") or (position and tokens[position - 1].has("say", "ordered")):
@@ -96,6 +96,8 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
             same_clause = token.clause == tokens[at].clause
             acts = tags_of(following) & {"correct", "reweigh", "scale", "printed", "ordered", "note"}
             is_agent = position < 2 or tokens[position - 1].clause != token.clause or previous in ("the", "by", "that")
+            if tags_of(tokens[:position]) & {"accept"} or "accept" in tags_of(tokens[at:]) and not tags_of(tokens) & {"negation", "refuse", "condition"}:
+                return Side.UNKNOWN
             if speaks or (same_clause and is_agent and (acts or (owns and tags_of(following) & {"weight", "net", "quantity"}))):
                 return Side.THEIRS
             if same_clause and (tags_of([*following, tokens[at]]) & {"weight", "cancel", "add", "deduct"} or owns or acts):
@@ -188,11 +190,11 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
     domains = [set(re.findall(r"@([\w.-]+)", text)) for text in (sender, receiver)]
     if names(receiver, processor) or (domains[0] and domains[0] == domains[1]) or "principal" in tags_of(signature):
         return Side.OURS
-    if any(token.word in ("your", "yours") for token in body) and "ask" in tags_of(body):
+    if any(token.word in ("your", "yours") for token in body) and ("ask" in tags_of(body) or (leaf.age and not sender and "correct" in tags_of(body) and "ourselves" in tags_of(body) and "wrong" not in tags_of(body))):
         return Side.THEIRS
     if domains[0] and names(receiver, principal):
         return Side.UNKNOWN
-    is_stores = "ours" in tags_of([*leaf.headers.get("from", []), *signature])
+    is_stores = any(token.has("ours") and not token.has("ourselves") for token in [*leaf.headers.get("from", []), *signature])
     is_stores = is_stores or bool(processor and re.search("stores|goods.?in|warehouse|stock", sender))
     is_someone = bool(sender and processor) and not leaf.age and ("ask" not in tags_of(body) or "named_party" in tags_of(body))
     return Side.OURS if is_stores or is_someone or not (leaf.age or sender) else Side.UNKNOWN

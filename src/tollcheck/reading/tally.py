@@ -219,7 +219,8 @@ def _in_contract_unit(material: list[Figure], totals: list[Figure], measure: Mea
         alone = not figure.is_count and not figure.is_extra and not any(are_parallel(figure, each, strictly=True) for each in material if each is not figure)
         whole = replace(native[0], value=total(each.value for each in native if each.role is not Role.TOTAL)) if native else figure
         is_twin = any(each.original and each.original.value == figure.value for each in native)
-        return alone and (is_twin or any(is_plausible(figure, replace(each, unit=measure.unit), "0.02") for each in (*native, whole) if native))
+        is_spec = figure.role is Role.LISTED and any(each.role is Role.NET for each in native) and witness.weight_roles(figure)["other"] > 0.5
+        return alone and (is_twin or is_spec or any(is_plausible(figure, replace(each, unit=measure.unit), "0.02") for each in (*native, whole) if native))
 
     kept = [[in_contract_unit(each, measure) for each in figures if each in native or not is_restated(each)] for figures in (material, totals)]
     return kept[0], kept[1]

@@ -50,7 +50,7 @@ def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
 
 
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
-_AFTER_NUMBER = rf"(?=(?:{_UNIT}|bags?|drums?|nett?|ish)(?![^\W\d])|x ?\d|x\b|(?![\w?�]|[-/.,]\d|[*#]+\d|\[|-[a-z]+\d)|\? )"
+_AFTER_NUMBER = rf"(?!(?-i:T)\b)(?=(?:{_UNIT}|bags?|drums?|nett?|ish)(?![^\W\d])|x ?\d|x\b|(?![^\W_]|_+\d|[?�]|[-/.,]\d|[*#]+\d|\[|-[a-z]+\d)|\? )"
 _TOKEN = re.compile(
     rf"""(?P<address>[\w.+-]{{1,64}}@[a-z][\w.-]+|https?://\S+|www\.\S+)
     |(?P<date>(?-x:{DATE})(?![\w]|[-/]\d|(?-x: ?)(?:kg|kilo|lb)))
@@ -59,7 +59,7 @@ _TOKEN = re.compile(
     |(?P<word>n[°º]|°c|\d(?:st|nd|rd|th)\b|(?:[a-z]\.){{2,}}(?!\d)|(?:x|kgs?|nett?|gross|tare|p)(?=\d+(?:[ x]|kg|$))|(?:kgs?|lbs?)(?=/)
         |[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{{1,8}}){{0,3}}[-/]?\d))
     |(?P<code>[?�]*[^\W_]+(?:(?:[-/.,](?=\d)|[-/]|[?�*#_]+|\[[^\]]{{0,12}}\])[^\W_]+)*(?:(?<=\d)(?:[?�]+|\[[^\]]{{0,12}}\]))?)
-    |(?P<leader>\.{{2,}}|_+|-{{2,}}(?!>)|={{2,}}|\*+|[|·•│])
+    |(?P<leader>\.{{2,}}|_+|-{{2,}}(?!>)|={{2,}}|\*+|[|·•│]|;(?=\S))
     |(?P<mark>\+/-|-+>|=>|~~|\S)""",
     re.I | re.X,
 )

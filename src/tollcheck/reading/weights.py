@@ -8,7 +8,7 @@ from tollcheck.core.readings import Reason
 from tollcheck.core.records import Kind, Measure
 from tollcheck.reading import witness
 from tollcheck.reading.acts import acts_in, is_negated
-from tollcheck.reading.changes import change_of, is_replaced, words_before
+from tollcheck.reading.changes import change_of, is_replaced, is_spelt_out, words_before
 from tollcheck.reading.events import CHANGES, Act, Event
 from tollcheck.reading.figures import is_plausible
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Figure, Leaf, Role, Sentence, Side
@@ -18,8 +18,6 @@ from tollcheck.reading.subjects import PACKING_WORDS, is_about_another_load, is_
 from tollcheck.reading.tokens import Sort, Token, tags_of
 from tollcheck.reading.working import Working
 
-import os
-SETP, DELP = float(os.environ.get("SETP", 0.4)), float(os.environ.get("DELP", 0.6))
 _CLASS = {Act.SET: "new", Act.UP: "up", Act.DOWN: "down"}
 _PARTS = (Role.GROSS, Role.TARE, Role.WEIGHING)
 _SUMS = (Role.TOTAL, Role.SUBTOTAL, Role.CARRIED)
@@ -145,6 +143,7 @@ class _Sorter:
         elif not self._is_native(figure) and act is None and any(each.value == figure.value and each.unit == figure.unit for each in self.found.printed):
             self._aside(figure, "a figure that the note has already given")
         elif self._outranks_mentions(figure, act):
+            figure.role = Role.TOTAL if figure.role is Role.TOTAL else Role.NET
             self.found.printed.append(figure)
         elif not self._has_net() and (act is not Act.DOWN or not self._has_base()) and not self._corrects_other_unit(figure, act):
             self._first_statement(figure, act, side)
@@ -174,7 +173,8 @@ class _Sorter:
         """Whether this is the first labelled net, after weights that the same prose only mentioned."""
         stated = [each for each in self.found.printed if not each.is_count and each.role in (*MATERIAL, Role.TOTAL)]
         mentioned = all(each.role is not Role.NET and each.sentence.is_prose and each.leaf is figure.leaf for each in stated)
-        return bool(stated) and mentioned and figure.role in (Role.NET, Role.TOTAL) and act is None
+        is_net = figure.role in (Role.NET, Role.TOTAL) or "actual" in figure.label
+        return bool(stated) and mentioned and is_net and (act is None or (act is Act.SET and not figure.sentence.has("correct", "reweigh")))
 
     def _follows_correction(self, figure: Figure) -> bool:
         """Whether a bare figure stands in a remark, or on a slip, that has said the note is wrong."""
@@ -201,25 +201,28 @@ class _Sorter:
             self._doubt(figure.sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
 
     def _is_no_material(self, figure: Figure, act: Act | None) -> bool:
+        """Whether a weight that is labelled as something else may be set aside. In a remark, the witness must agree."""
         sentence = figure.sentence
-        if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label) and not sentence.has("add"):
+        if figure.role in (Role.SAMPLE, Role.UNCHARGED) and not (sentence.is_prose and "net" in figure.label):
+            return not sentence.has("add") or figure.role is Role.UNCHARGED
+        words = sum(token.sort is Sort.WORD and token.text.islower() for token in sentence.tokens)
+        is_field = not sentence.is_prose and (words < 5 or bool(sentence.passage.table))
+        if (is_field and act is None and not sentence.has("including", "hedge")) or (not self._has_base() and act is None):
             return True
-        if figure.role is Role.ASIDE and self._has_net() and not self._is_far(figure) and not figure.token.heading:
-            # So near the quantity, one word is not enough to set a weight aside.
-            if figure.doubt and "marked" in figure.doubt or sentence.has("wrong", "reweigh", "open", "unweighed", "replace"):
-                return witness.weight_roles(figure)["other"] > 0.8
-        if not sentence.is_prose and act is None and not sentence.has("including") or figure.role is Role.ASIDE and act in (None, Act.SET) and tags_of(figure.sentence.clause(figure.token)[: figure.sentence.clause(figure.token).index(figure.token)]) & {"ordered", "stock", "limit"} and not figure.label & {"net", "moved", "actual"} and not sentence.has("reweigh", "wrong"):
-            return True
+        if figure.role is Role.EACH and act is Act.SET and sentence.has("wrong", "instead", "reweigh"):
+            self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure, firm=False)
         likely = witness.weight_roles(figure)
-        if figure.role is Role.EACH:
-            if act is Act.SET and sentence.has("wrong", "instead", "reweigh") and self._has_base():
-                self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure, firm=False)
-            return not sentence.has("add", "deduct", "overstated", "understated", "extra") or likely["other"] > 0.5
-        if figure.role is Role.PACKAGING and act is Act.UP and not sentence.has("add", "understated") and likely["up"] < 0.7:
+        aside = likely["other"] + likely["old"]
+        is_near = self._has_net() and not self._is_far(figure)
+        if sentence.has("overstated", "understated", "add", "deduct", "open", "unweighed") and not sentence.has("already", "negation"):
+            return aside > 0.8
+        if is_near and (figure.doubt or sentence.has("wrong", "reweigh", "replace")):
+            return aside > 0.8
+        clause = sentence.clause(figure.token)
+        is_its_subject = tags_of(clause[: clause.index(figure.token)]) & {"ordered", "stock", "limit", "packaging", "carrier"}
+        if is_its_subject and not figure.label & {"net", "moved", "actual"} and act in (None, Act.SET):
             return True
-        if sentence.has("overstated", "understated", "add", "deduct") and not sentence.has("already", "negation") and figure.role is not Role.EACH:
-            return likely["other"] > 0.85
-        return likely["other"] + likely["old"] > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including") else 0.2)
+        return aside > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including", "hedge", "condition") else 0.3)
 
     def _states_equivalent(self, figure: Figure, act: Act | None) -> bool:
         """If the figure gives an earlier weight in the contract unit, let it stand in for that weight (C-5)."""
@@ -300,8 +303,7 @@ class _Sorter:
             return
         repeats = self._repeats(figure)
         if self._is_about_something_else(figure, act, likely):
-            figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
-            self.found.printed.append(figure)
+            self._set_aside(figure)
         elif act in (None, Act.SET) and any(each.act is Act.FURTHER and each.figure and each.passage is sentence.passage for each in events) and self._adds_up(figure):
             figure.role = Role.TOTAL
             self.found.printed.append(figure)
@@ -320,12 +322,16 @@ class _Sorter:
         elif act in CHANGES and likely["other"] > 0.5:
             is_void = _is_denied(figure) or sentence.has("refuse", "withdraw", "condition") or figure.leaf.side is not Side.OURS and sentence.has("ask")
             events.append(Event(Act.CLAIM, sentence, figure, claimed=act, is_firm=not is_void))
-        elif likely["other"] > (0.6 if self._is_far(figure) else 0.95) and not _is_material(figure) and not sentence.has("wrong", "reweigh", "actual", "add", "deduct", "overstated", "understated", "open"):
-            figure.role = Role.ASIDE if figure.role not in NOT_MATERIAL else figure.role
-            self.found.printed.append(figure)
+        elif likely["other"] > (0.65 if self._is_far(figure) else 0.93) and (likely["other"] > 0.9 or witness.bearing(sentence.tokens) < 0.8) and not _is_material(figure) and not sentence.has("wrong", "reweigh", "actual", "add", "deduct", "overstated", "understated", "open"):
+            self._set_aside(figure)
         else:
             reason = Reason.UNCLEAR_FIGURE if figure.doubt else Reason.CORRECTION_UNCLEAR if act else Reason.UNEXPLAINED_WEIGHT
             self._doubt(sentence, reason, figure.doubt, figure)
+
+    def _set_aside(self, figure: Figure) -> None:
+        if figure.role not in NOT_MATERIAL:
+            figure.role = Role.PACKAGING if figure.sentence.tags & PACKING_WORDS else Role.ASIDE
+        self.found.printed.append(figure)
 
     def _is_far(self, figure: Figure) -> bool:
         """Whether a weight is too small or too large to be another account of the quantity."""
@@ -338,7 +344,9 @@ class _Sorter:
 
     def _is_about_something_else(self, figure: Figure, act: Act | None, likely: dict[str, float]) -> bool:
         sentence = figure.sentence
-        if (is_about_another_load(figure) and likely["new"] < 0.7) or (sentence.has("already") and not sentence.has("negation") and act is not Act.SET):
+        if is_about_another_load(figure) and any(token.word in ("one", "which") for token in words_before(figure)):
+            return True
+        if (is_about_another_load(figure) and likely["new"] < 0.7) or (sentence.has("already") and act is not Act.SET and not any(token.has("already") and is_negated(sentence.tokens, token) for token in sentence.tokens)):
             if likely["other"] + likely["old"] < 0.2:
                 self._doubt(sentence, Reason.CORRECTION_UNCLEAR, figure=figure)
             return True
@@ -367,7 +375,7 @@ class _Sorter:
         if not figure.leaf.page and "net" not in figure.label and sentence.has("correct", "printed", "add"):
             return False
         is_plain = not sentence.is_prose and is_material
-        return likely["up"] > (0.02 if is_plain else 0.1 if is_material and figure.leaf.page else 0.3 if is_material or figure.leaf.page else 0.6)
+        return likely["up"] > (0.02 if is_plain else 0.1 if figure.leaf.page and (is_material or "extra" in near) else 0.3 if is_material or figure.leaf.page else 0.6)
 
     def _repeated(self, figure: Figure, likely: dict[str, float]) -> None:
         sentence = figure.sentence
@@ -396,7 +404,12 @@ class _Sorter:
         if proposed is Act.UP and not _is_material(figure) and _has_other_subject(figure) and not figure.sentence.has("printed", "correct", "scale"):
             return None
         is_undone = figure.sentence.has("refuse", "hedge", "condition") or (figure.sentence.has("withdraw") and act is not Act.SET)
-        needed = 0.9 if is_undone else SETP if proposed is Act.SET else DELP
+        if act in (Act.UP, Act.DOWN) and not is_undone and figure.sentence.has("correct") and figure.before()[-1:] and figure.before()[-1].word in "+-":
+            return act
+        if not is_undone and act and is_spelt_out(figure, act) and not figure.sentence.has("negation", "elsewhere", "later", "already"):
+            support = likely["new"] + likely["old"] / 2 if act is Act.SET else likely["up"] + likely["down"]
+            return proposed if support > 0.3 and (act is Act.SET or likely[_CLASS[act]] > 0.03) else None
+        needed = 0.9 if is_undone else 0.4 if proposed is Act.SET else 0.55
         return proposed if likely[_CLASS[proposed]] > needed else None
 
     def _is_printed_part(self, figure: Figure, act: Act | None) -> bool:
