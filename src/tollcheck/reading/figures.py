@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from tollcheck.core.quantities import UNITS, WEIGHTS, ZERO, unit_of
 from tollcheck.core.records import Measure
@@ -99,6 +100,11 @@ def _tag_letter_labels(sentence: Sentence) -> None:
             if len(following[0].word) > 2:
                 token.tags = frozenset({_LETTER_LABELS[token.word]})
                 sentence.tags |= token.tags
+    for before, token in pairwise(tokens):
+        if token.text in ("G", "T", "N") and before.word in ("kg", "lb") and token is tokens[-1]:
+            token.tags = frozenset({_LETTER_LABELS[token.word]})
+    if tokens[0].word in ("in", "out") and not sentence.is_prose and len(tokens) > 1 and (tokens[1].opens_cell or tokens[1].sort is not Sort.WORD):
+        tokens[0].tags |= {"weighing"} if any(token.word in UNITS for token in tokens) else set()
 
 
 def _unit(token: Token, measure: Measure) -> str:
@@ -206,7 +212,7 @@ def _figure(sentence: Sentence, position: int, mark: str, measure: Measure) -> F
             return None
         else:
             cued = tags_of(sentence.passage.tokens) & {*_CHANGES, "later", "governs", "struck", "uncharged"}
-            is_loose = not (cued or sentence.has("printed", "illegible", "tare", "gross", "actual", "net"))
+            is_loose = not (cued or sentence.has("printed", "illegible", "tare", "gross", "actual") or (after and after.has("net")))
     elif unit in ("g", "m", "l", "t") and tokens[last].text in ("G", "M", "T") and is_index:
         return None
     elif is_index and not _is_measure(unit, measure):
@@ -236,13 +242,15 @@ def _may_be_weight(sentence: Sentence, position: int, after: Token | None) -> bo
     token = tokens[position]
     if after and (after.word in ("net", "nett", "gross", "tare", "in kg", "in kilos")):
         return position > 0 or len(token.word) > 2
-    if len(token.word) < 2 or token.word.startswith("0") or len(token.word) > 7:
+    if len(token.word) < 2 or token.word.startswith("0") or len(token.word) > 7 or re.fullmatch(r"\d\d?\.\d\d?", token.word):
         return False
     if after and after.sort is Sort.WORD and (after.text.isupper() and len(after.word) < 4 or not after.tags and after.word not in _FILLERS | _GO_ON):
         return False
     earlier = [each for each in tokens[:position] if each.sort is not Sort.MARK]
     if sentence.has("uncharged") or "struck" in tags_of([*earlier[-5:], *tokens[position : position + 3]]):
         return bool(earlier)
+    if after and after.sort is Sort.CODE and "/" in after.word:
+        return False
     if earlier and (token.opens_cell or (tokens[position - 1].sort in (Sort.NUMBER, Sort.CODE))):
         return False
     if len(token.word) < 3 and not (earlier and (earlier[-1].has("add", "deduct") or earlier[-1].word == "by")):

@@ -124,7 +124,7 @@ def _row_label(figure: Figure) -> list[Token]:
         for token in figure.sentence.tokens
         if token.sort is Sort.WORD
         and token.clause != figure.token.clause
-        and (token.has("total", "subtotal", "carried", "sample", "gross", "tare", "net") or _describes(token, figure))
+        and (token.has("total", "subtotal", "carried", "sample", "gross", "tare", "net", "weighing") or _describes(token, figure))
         and not any(each.token.clause == token.clause for each in figure.sentence.figures)
     ]
 
@@ -210,7 +210,7 @@ def _is_each(figure: Figure) -> bool:
         return False
     tokens = figure.sentence.tokens
     before, after = tokens[max(0, figure.first - 3) : figure.first], figure.after(whole=True)[:4]
-    after = [token for token in after if not token.has("net") and token.word != "."]
+    after = [token for token in after if token.word not in ("net", "nett", ".")]
     if len(before) == 3 and before[0].word == "1" and before[2].word == "=" and sum(each.is_count for each in figure.sentence.figures) > 1:
         return True
     if figure.token.word.startswith("2.2" if figure.unit == "lb" else "0.45") and figure.unit in ("lb", "kg"):
@@ -229,7 +229,7 @@ def _is_each(figure: Figure) -> bool:
             return True
         if after[0].has("container") or (after[0].word == "x" and len(after) > 1 and after[1].sort is Sort.NUMBER):
             return True
-        if packed and after[1].has("vessel") and after[0].sort is Sort.WORD and not after[0].tags and after[0].word not in ("in", "on", "from", "ex"):
+        if packed and after[1].has("vessel") and after[1].has("container") and after[0].sort is Sort.WORD and not after[0].tags and after[0].word not in ("in", "on", "from", "ex"):
             return True
     if before and before[-1].word in ("x", "@") and not figure.token.opens_cell:
         return True
@@ -279,6 +279,8 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
 def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
     """An order, a stock, a limit or another load, unless a nearer word says that this weight moved."""
     asides = [token for token in label if token.has("ordered", "stock", "limit", "elsewhere")]
+    if not figure.sentence.is_prose and any(token.word == "their" for token in label) and figure.label & {"weight", "quantity"}:
+        return True
     if not asides:
         return False
     if any(token.has("elsewhere") or token in figure.token.heading for token in asides):

@@ -82,7 +82,7 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
             if not leaf.page and not leaf.headers and not tags & {"own", "correct", "reweigh", "cancel"}:
                 leaf.page = 2
     for leaf in leaves[1:]:
-        leaf.is_slip = not leaf.page and (not _is_form(leaf) or "correct" in tags_of(leaf.passages[0].tokens) and not _is_copy(leaf))
+        leaf.is_slip = not leaf.page and (not _is_form(leaf) or not _is_form(leaves[0]) and kinds_of(leaf)[1] is None or "correct" in tags_of(leaf.passages[0].tokens) and not _is_copy(leaf))
     if leaves:
         kinds, _ = kinds_of(leaves[0])
         name_parties(leaves, setting, None if len(kinds) == len(Kind) else Kind.ISSUE in kinds)
@@ -131,7 +131,8 @@ def _reading_order(leaf: Leaf) -> tuple[bool, int, int, int]:
     corrects = any(sentence.has("correct", "reweigh", "cancel") for passage in leaf.passages[:2] for sentence in passage.sentences)
     rank = 1 if leaf.page else 3 if leaf.headers or leaf.age else 0 if _is_form(leaf) and not corrects else 2 if corrects else -1
     if rank == -1:
-        rank = 0 if any(announces(passage.tokens) for passage in leaf.passages) else 2
+        is_headed = kinds_of(leaf)[1] is not None and any("batch_id" in tags_of(each.tokens) for each in leaf.passages)
+        rank = 0 if is_headed or any(announces(passage.tokens) for passage in leaf.passages) else 2
     if rank == 0:
         has_kind = kinds_of(leaf)[1] is not None
         return leaf.sheet.borrowed, rank, -has_kind - any("batch_id" in tags_of(each.tokens) for each in leaf.passages), 0

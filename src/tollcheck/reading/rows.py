@@ -109,7 +109,8 @@ def pointed_rows(event: Event, rows: Sequence[Figure]) -> list[Figure] | None:
     if inline:
         return inline
     if event.old and (same := [row for row in rows if event.old.value in (row.value, row.original and row.original.value)]):
-        return same
+        named = _pointer(event.sentence.tokens, rows, event) if len(same) > 1 else None
+        return [row for row in same if row in named] if named else same
     figure = event.figure
     sentences = event.passage.sentences
     own = event.sentence.tokens[: figure.first] if figure else list(event.tokens)

@@ -232,6 +232,10 @@ def _sum(material: list[Figure], totals: list[Figure], packing: Sequence[Decimal
         material, totals = material[:-1], [material[-1], *totals]
     if len(material) > 3 and material[-1].value == total(each.value for each in material[:-1]):
         raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [material[-1].line], "it may be a row, or the total")
+    values = sorted(each.value for each in material)
+    if not totals and len(set(values)) == len(values) == 3 and values[0] + values[1] == values[2]:
+        if not any(each.role is Role.NET for each in material) and not all(are_parallel(material[0], each, True) and not each.token.heading for each in material[1:]):
+            raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [each.line for each in material], "they may be gross, tare and net")
     if not material:
         material, totals = totals[-1:], totals[:-1]
     rows = _rows(material, totals)
@@ -287,7 +291,7 @@ def _rows(material: list[Figure], totals: Sequence[Figure]) -> list[Figure]:
 
 def _is_broken_down(first: Figure, rest: Sequence[Figure]) -> bool:
     said = any(sentence.has("breakdown") for each in (first, *rest) for passage in each.leaf.passages for sentence in passage.sentences)
-    return said or not any(are_parallel(first, each, strictly=True) or each.is_extra or each.leaf is not first.leaf for each in rest)
+    return said or first.role is Role.NET and not any(are_parallel(first, each, strictly=True) or each.is_extra or each.leaf is not first.leaf for each in rest)
 
 
 def _is_beside(other: Figure, rows: Sequence[Figure], material: Sequence[Figure], packing: Sequence[Decimal], printed: Sequence[Figure]) -> bool:

@@ -137,9 +137,12 @@ class _Sorter:
             figure.doubt = "it is struck out"
             self._print(figure)
         elif not in_remark:
+            is_first = not self._has_net()
             self._print(figure)
             if figure.leaf.page and figure.role in MATERIAL:
                 self.found.events.append(Event(Act.FURTHER, sentence))
+            elif is_first:
+                self._completes(figure)
         elif not self._is_native(figure) and act is None and any(each.value == figure.value and each.unit == figure.unit for each in self.found.printed):
             self._aside(figure, "a figure that the note has already given")
         elif self._outranks_mentions(figure, act):
@@ -279,8 +282,14 @@ class _Sorter:
                 figure.doubt = figure.doubt or "the words beside it put it in doubt"
             figure.role = figure.role if figure.role in MATERIAL else Role.QUANTITY
             self.found.printed.append(figure)
+            self._completes(figure)
         else:
             self._doubt(sentence, Reason.UNEXPLAINED_WEIGHT, figure=figure)
+
+    def _completes(self, figure: Figure) -> None:
+        """A later slip that gives the note's first weight answers "weight to follow"."""
+        if figure.leaf.is_slip and figure.role in (Role.NET, Role.QUANTITY) and not figure.doubt and self._is_native(figure):
+            self.found.events.append(Event(Act.CLOSE, figure.sentence))
 
     def _repeats(self, figure: Figure) -> bool:
         known = [each for each in self.found.printed if not each.is_count and each.role not in NOT_MATERIAL]
