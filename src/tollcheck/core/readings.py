@@ -83,6 +83,7 @@ class Particulars:
     tickets: tuple[tuple[str, Line], ...] = ()
     dates: tuple[date, ...] = ()
     date_line: Line | None = None
+    is_for_several_batches: bool = False
 
 
 @dataclass(frozen=True, slots=True)

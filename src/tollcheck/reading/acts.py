@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tollcheck.core.quantities import UNITS
+from tollcheck.core.quantities import UNITS, unit_of
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
 from tollcheck.reading.events import CHANGES, Act, Event
 from tollcheck.reading.pages import is_about_pages
-from tollcheck.reading.paper import NOT_MATERIAL, Role, Sentence, Side
+from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role, Sentence, Side
 from tollcheck.reading.sides import voice_of
 from tollcheck.reading.subjects import QUANTITY_WORDS
 from tollcheck.reading.tokens import Sort, Token, tags_of
@@ -116,7 +116,7 @@ def _stated_act(
         settled = tags & {"close", "withdraw"} and likely["open"] < 0.5
         if about_weight and not settled and likely["open"] > (0.15 if not has_weight else 0) and "boilerplate" not in word.tags:
             return Event(Act.OPEN, sentence, reason=Reason.STILL_OPEN, is_firm=not word.word.startswith(_WEAKLY_OPEN))
-    if not has_weight and tags & {"replace", "replaced"} and not supposed and not tags & (_OTHER_SUBJECTS | {"foreign", "negation"}):
+    if not has_weight and tags & {"replace", "replaced"} and not supposed and not tags & {"foreign", "negation"} and not any(_is_about_other(tokens, token) for token in tokens if token.has("replace", "replaced")):
         passive = None if cue("replace") else cue("replaced")
         if tags & {"note", "own", "cancel", "later", "instead", "numbered", "elsewhere"} or len(tokens) < 4 or sentence.passage in sentence.passage.leaf.passages[:3]:
             is_old = passive and not any(token.word in ("present", "this") for token in tokens[tokens.index(passive) :])
@@ -132,6 +132,12 @@ def _stated_act(
             return Event(Act.REFUSE, sentence)
         if word.has("withdraw") and any(each.act is Act.WITHDRAW and each.passage is sentence.passage for each in earlier):
             return Event(Act.WITHDRAW, sentence)
+        clause = [token for token in tokens if token.clause == word.clause]
+        if word.has("cancel") and tags_of(clause) & {"replace"} or (subject & {"scale", "weight", "quantity", "net"} or any(token.has("scale", "weighing") for token in clause[: clause.index(word)][-2:])) and word.has("cancel") and "amendment" not in tags and not has_weight:
+            return Event(Act.DOUBT, sentence)
+        is_first = any(token.word in ("original", "old", "first", "printed", "typed") for token in clause) and not tags_of(clause) & {"amendment"}
+        if is_first and word.has("withdraw") and word.word not in ("revert", "reverted", "reverting", "stet"):
+            return Event(Act.DOUBT, sentence)
         if word.has("withdraw") and "printed" in tags_of(tokens[tokens.index(word) :][:4]) and "amendment" not in tags and not any(each.act in CHANGES and each.sentence is not sentence for each in earlier):
             return Event(Act.DOUBT, sentence)
         if of_change and (changed or sentence.has("correct", "amendment")) and likely["withdraw"] > (0.02 if sentence.figures else 0.15):
@@ -142,6 +148,8 @@ def _stated_act(
             return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=bool(of_change))
     if has_weight and (word := cue("unweighed")):
         return Event(Act.DOUBT, sentence, is_firm=True)
+    if changed and not in_dispute and not has_weight and (word := cue("refuse")) and not _is_about_other(tokens, word) and likely["refuse"] > 0.3:
+        return Event(Act.DOUBT, sentence, reason=Reason.CORRECTION_UNCLEAR, is_firm=True)
     if in_dispute and not supposed:
         if cue("refuse") or any(token.has("accept", "correct") and is_negated(tokens, token) for token in tokens):
             return Event(Act.REFUSE, sentence) if likely["open"] < 0.4 and likely["accept"] < 0.5 else None
@@ -199,6 +207,10 @@ def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, cha
     is_whole = len(tokens) == len(sentence.tokens) and not any(token.sort in (Sort.CODE, Sort.NUMBER) for token in tokens)
     is_named = lower < 2 and (not is_whole or any(token.text.istitle() for token in words[1:]))
     has_weight = any(not each.is_count for each in sentence.figures)
+    units = {each.unit for passage in sentence.passage.leaf.passages for other in passage.sentences for each in other.figures if each.role in MATERIAL or each.is_count}
+    units |= {each.original.unit for passage in sentence.passage.leaf.passages for other in passage.sentences for each in other.figures if each.original}
+    if any(unit_of(word) in units - {"kg", ""} for token in words for word in token.word.split()) and tags & {"weight", "scale", "printed", "unit_label", "equivalent"} and not tags & (_RISKS - {"negation", "more", "less"} | {"partial"}):
+        return None
     if words and words[0].word in ("if", "any", "unless") and not tags & QUANTITY_WORDS and not sentence.figures:
         return None
     is_request = bool(words) and words[0].word in ("please", "pls", "kindly", "do", "keep", "store", "never")

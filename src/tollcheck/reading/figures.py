@@ -132,6 +132,8 @@ def _unit_after(tokens: Sequence[Token], position: int, measure: Measure) -> tup
             break
         if token.opens_cell and not (column or _is_measure(unit, measure)):
             break
+        if unit == "ton" and tokens[position + offset - 1].word == "metric":
+            return "t", position + offset
         if unit:
             following = tokens[position + offset + 1 : position + offset + 3]
             # In "net kg 2890" the unit is the next figure's.
@@ -160,7 +162,7 @@ def _label_before(tokens: Sequence[Token], position: int, measure: Measure) -> t
             if at > 1 and not token.opens_cell and (tokens[at - 1].sort is Sort.NUMBER or tokens[at - 1].word in UNITS):
                 if not any(each.has(*_LABELS) for each in tokens[:at]) and not label:
                     break
-        elif token.word not in _FILLERS and not token.has("moved", "ordered", "actual", "hedge", "correct"):
+        elif token.word not in _FILLERS and not token.has("moved", "ordered", "actual", "hedge", "correct", "equivalent"):
             break
         label.append(token)
     return label, unit

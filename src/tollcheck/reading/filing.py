@@ -215,6 +215,8 @@ def _tie_loose(pieces: Sequence[_Piece], filing: Filing, setting: Setting) -> No
         continues = bool(is_continuation(_tokenised(piece.lines[:8], setting)))
         owners = {ref for ticket in piece.labelled(_TICKET) for ref in by_ticket.get(ticket, ())}
         own = next((found[1] for line in piece.lines[:4] if (found := _NUMBERED.search(line.text))), "")
+        if piece.above and identity(own) in piece.labelled(_TICKET) and not _TICKET.search(piece.lines[0].text):
+            own = ""
         if own and not continues and not owners and len(own) > 2 and any(_WEIGHT.search(line.text) for line in piece.lines):
             piece.ref = own
             continue
@@ -224,26 +226,28 @@ def _tie_loose(pieces: Sequence[_Piece], filing: Filing, setting: Setting) -> No
             piece.ref = owners.pop()
         elif not owners:
             filing.untied.append(piece.lines[0])
+            if continues and piece.above and piece.above.ref:
+                filing.of(piece.above.ref).contested = piece.lines[0]
         else:
             for ref in sorted(owners):
                 filing.of(ref).contested = piece.lines[0]
 
 
-def _fits(piece: _Piece, note: _Piece) -> bool:
-    named, other = piece.labelled(_BATCH), note.labelled(_BATCH)
+def _fits(piece: _Piece, note: _Piece, setting: Setting) -> bool:
+    named, other = ({name for name in each.labelled(_BATCH) if shape_of(name) in setting.batches.shapes} for each in (piece, note))
     return bool(note.ref) and (not named or not other or bool(named & other))
 
 
 def _by_position(piece: _Piece, setting: Setting) -> set[str]:
     above = piece.above
-    if above is None or not _fits(piece, above):
+    if above is None or not _fits(piece, above, setting):
         return set()
     # Two notes in a row that both await a sheet could each own the one that follows.
     rival = above.above
-    if rival and rival.ref != above.ref and _fits(piece, rival) and _awaits(rival, setting):
+    if rival and rival.ref != above.ref and _fits(piece, rival, setting) and _awaits(rival, setting):
         return {above.ref, rival.ref}
     return {above.ref}
 
 
 def _awaiting(piece: _Piece, pieces: Sequence[_Piece], setting: Setting) -> set[str]:
-    return {each.ref for each in pieces if each is not piece and _fits(piece, each) and _awaits(each, setting)}
+    return {each.ref for each in pieces if each is not piece and _fits(piece, each, setting) and _awaits(each, setting)}

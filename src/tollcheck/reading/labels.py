@@ -55,7 +55,7 @@ def _role_after(earlier: Figure, figure: Figure) -> Role:
             return Role.TARE if "tare" in packing else Role.PACKAGING
         return Role.QUANTITY if figure.role is Role.NONE else figure.role
     between = {token.word for token in figure.before(whole=True)}
-    if between and between <= {"to", "not", ",", "->", "instead of", "e", "d", "=", "now", "/"} and not figure.token.heading:
+    if between and between <= {"to", "not", ",", "->", "instead of", "e", "d", "=", "now", "/", "later", "revised", "changed", "amended"} and not figure.token.heading:
         return earlier.role if earlier.role not in (*MATERIAL, Role.NONE) else figure.role
     return figure.role
 
@@ -81,6 +81,12 @@ def _label(figure: Figure) -> list[Token]:
     label = [*before, *inside, *after]
     if figure.token.heading:
         return [*label, *figure.token.heading, *_row_label(figure)]
+    sentences = sentence.passage.sentences
+    if sentence is not sentences[0] and not tags_of(sentence.tokens) & {*_NAMING, "weight", "quantity", "printed"}:
+        # In "The gross is wrong. It should be 40920 kg", the subject is in the sentence before.
+        above = sentences[sentences.index(sentence) - 1]
+        if len(above.tags & {"gross", "tare", "net", "total"}) == 1 and not above.figures:
+            label += [token for token in above.tokens if token.has("gross", "tare")]
     if sentence.is_prose:
         # A figure that stands alone in brackets or after a comma belongs to the words before it.
         is_alone = not any(token.sort is Sort.WORD and not token.has("hedge") and token.word != "at" for token in label)
@@ -88,7 +94,9 @@ def _label(figure: Figure) -> list[Token]:
         earlier = figure.before(whole=True)
         if is_alone and not before[1:]:
             return [*earlier[-4:], *label]
-        return [*(token for token in earlier if token.has("gross", "tare")), *label] if is_alone else label
+        named = [token for token in earlier if token.has("gross", "tare", "net")]
+        is_unnamed = is_alone or (len(named) == 1 and not tags_of(label) & {*_NAMING, "weight", "moved", "quantity"} and figure is sentence.figures[0])
+        return [*(token for token in named if not token.has("net")), *label] if is_unnamed else label
     weights = [each for each in sentence.figures if not each.is_count]
     start = max((each.last + 1 for each in weights if each.last < figure.first), default=0)
     taken = sentence.tokens[start - 1].clause if start else -1
@@ -97,6 +105,8 @@ def _label(figure: Figure) -> list[Token]:
         if start and tags_of(label) & _NAMING:
             break
         tokens = list(clause)
+        if "equivalent" in tags_of(label):
+            break
         if "net" in tags_of(label) and all(token.sort is Sort.NUMBER for token in tokens):
             label += [token for token in earlier if token.has("total")]
             break
@@ -168,7 +178,8 @@ def _role(figure: Figure, label: Sequence[Token]) -> Role:
         return Role.GROSS
     if _is_packaging(figure, label):
         return Role.PACKAGING
-    if tags & {"carried", "running"} and "elsewhere" not in tags:
+    is_so_far = tags & {"net", "moved"} and any(token.word == "so far" for token in label)
+    if tags & {"carried", "running"} and "elsewhere" not in tags and not is_so_far:
         return Role.CARRIED
     if _is_aside(figure, label):
         return Role.ASIDE
@@ -241,6 +252,8 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
     if figure.is_count:
         return "packaging" in figure.label
     tokens = figure.sentence.tokens
+    if any(token.word == "empty" and token.clause == figure.token.clause for token in tokens[max(0, figure.first - 4) : figure.first]):
+        return "net" not in figure.label
     for token in label:
         if not token.has("packaging", "carrier", "container") or token not in tokens:
             is_head = token.has("packaging", "carrier") and token not in tokens
@@ -263,7 +276,7 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
             return True
         is_counted = any(each.is_count and each.last == at for each in figure.sentence.figures)
         is_numbered = is_numbered or (at > 0 and tokens[at - 1].has("ordinal"))
-        if (is_numbered and not token.word.endswith("s")) or "material" in figure.label:
+        if (is_numbered and (not token.word.endswith("s") or following and "-" in following[0].word)) or "material" in figure.label:
             continue
         if token.has("carrier") and not (is_counted and figure.label & {"net", "moved"}):
             return True
@@ -281,7 +294,9 @@ def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
     asides = [token for token in label if token.has("ordered", "stock", "limit", "elsewhere")]
     if not figure.sentence.is_prose and any(token.word == "their" for token in label) and figure.label & {"weight", "quantity"}:
         return True
-    if not asides:
+    if not asides or figure.label >= {"actual", "net"}:
+        return False
+    if figure.leaf.page and all(token.word in ("remaining", "balance", "bal") for token in asides):
         return False
     if any(token.has("elsewhere") or token in figure.token.heading for token in asides):
         return True

@@ -1,5 +1,6 @@
 """Continuations: which leaves go on from another, and whether every sheet that a note promises is there."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tollcheck.core.readings import Reason
@@ -13,6 +14,8 @@ _POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for
 def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
     """Each "page 2 of 3": the page, the count of pages or 0, and whether it only points to that page."""
     for position, token in enumerate(tokens):
+        if (bare := re.fullmatch(r"([1-4])/([2-4])", token.word)) and position and tokens[position - 1].word == "(" and bare[1] <= bare[2]:
+            yield int(bare[1]), int(bare[2]), False
         rest = [each for each in tokens[position + 1 : position + 6] if each.word not in (".", ":", "no")]
         ends_so = token.word.endswith(("sheet", "page")) and token.has("continuation")
         if not (token.has("page") or token.word == "part" or ends_so) or not rest or (rest[0].opens_cell and token.word == "p"):
@@ -34,7 +37,7 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
         marks = [number for number, _, points in page_marks(tokens) if not points]
         if marks:
             return marks[0] if marks[0] > 1 else 0
-        if _is_pointer(tokens):
+        if _is_pointer(tokens) and not (position == 0 and tokens[0].word == "overleaf"):
             return 0
         if "continuation" in tags_of(tokens) or (position < 2 and "continued" in tags_of(tokens) and len(passages) > position + 1):
             return next((_ORDINALS[word] for each in tokens for word in each.word.split()[:1] if word in _ORDINALS and each.has("continuation")), 2)
@@ -45,6 +48,15 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
     return 0
 
 
+def mark_continued(leaf: Leaf) -> None:
+    """Mark what stands on a further page, be that the whole leaf or its part after a heading such as "back of sheet"."""
+    is_continued, has_figures = bool(leaf.page), False
+    for passage in leaf.passages:
+        own = any(sentence.figures for sentence in passage.sentences)
+        is_continued = is_continued or (has_figures and not own and len(passage.tokens) < 8 and bool(is_continuation([passage.tokens])))
+        passage.is_continued, has_figures = is_continued, has_figures or own
+
+
 def _is_pointer(tokens: Sequence[Token]) -> bool:
     """Whether a line sends the reader to another sheet, rather than heading one."""
     for position, token in enumerate(tokens):
@@ -52,7 +64,7 @@ def _is_pointer(tokens: Sequence[Token]) -> bool:
         words = token.word.split()
         if token.has("continued") and (words[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet") or words[-1] in ("on", "in")):
             return True
-        if token.has("continuation") and not token.word.endswith(("from", "from above")) and {"see", "on"} & set(before):
+        if token.has("continuation") and not token.word.endswith(("from", "from above")) and {"see", "on", "in"} & set(before):
             return True
     return False
 
@@ -95,7 +107,7 @@ def check_complete(leaves: Sequence[Leaf]) -> None:
 
 def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool:
     leaf = passage.leaf
-    is_heading = passage in leaf.passages[:2] and not _is_pointer(passage.tokens)
+    is_heading = passage is leaf.passages[0] and _has_material(leaf.passages) or passage in leaf.passages[:2] and not _is_pointer(passage.tokens)
     if leaf.page and (is_heading or not any(token.has("continued", "continuation", "page") or token.word[0] == "c" and token.has("carried") for token in passage.tokens)):
         return True
     if any(each.leaf is not leaf and each.leaf.page for each in later):

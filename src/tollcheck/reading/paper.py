@@ -81,12 +81,13 @@ class Leaf:
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """A line, a table row, or prose that runs over several lines."""
+    """A line, a table row, or prose that runs over several lines. It `is_continued` on any page but the first."""
 
     leaf: Leaf
     tokens: list[Token]
     table: int = 0
     is_header: bool = False
+    is_continued: bool = False
     sentences: list["Sentence"] = field(default_factory=list)
 
 
@@ -140,6 +141,10 @@ class Figure:
     @property
     def leaf(self) -> Leaf:
         return self.sentence.passage.leaf
+
+    @property
+    def is_continued(self) -> bool:
+        return self.sentence.passage.is_continued
 
     def before(self, whole: bool = False) -> list[Token]:
         """The tokens back to the figure before: those in this clause, or all of them."""

@@ -33,7 +33,18 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting) -> Particulars:
         _named(tickets),
         dates_of(dated.word) if dated else (),
         dated.line if dated and dates_of(dated.word) else None,
+        _is_for_several_batches(main, setting),
     )
+
+
+def _is_for_several_batches(leaf: Leaf, setting: Setting) -> bool:
+    """Whether the note lists batches, as in "batches W-71 and W-72"."""
+    for passage in leaf.passages:
+        for position, token in enumerate(passage.tokens):
+            listed = passage.tokens[position + 1 : position + 6] if token.word == "batches" else []
+            if sum(each.sort is Sort.CODE and shape_of(each.text) in setting.batches.shapes for each in listed) > 1:
+                return True
+    return False
 
 
 def numbers_after(tokens: Sequence[Token], tag: str) -> Iterator[Token]:
@@ -62,7 +73,7 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
         token
         for passage in leaf.passages
         for position, token in enumerate(passage.tokens)
-        if not (position and passage.tokens[position - 1].word == "no")
+        if not (position and passage.tokens[position - 1].has("negation"))
     ]
     for tokens in (_kind_field(leaf), title, telling, everything):
         outward = [token for token in tokens if token.has("outward")]

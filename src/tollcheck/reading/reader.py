@@ -12,7 +12,7 @@ from tollcheck.reading.figures import drop_far_numbers, find_figures
 from tollcheck.reading.filing import Filed
 from tollcheck.reading.labels import label_figures
 from tollcheck.reading.layout import lay_out
-from tollcheck.reading.pages import announces, check_complete, is_continuation
+from tollcheck.reading.pages import announces, check_complete, is_continuation, mark_continued
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Figure, Leaf, Role, Setting, Unsettled
 from tollcheck.reading.particulars import kinds_of, particulars_of
 from tollcheck.reading.references import shape_of
@@ -71,16 +71,18 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
         find_figures(leaf, setting.measure)
     drop_far_numbers(leaves)
     for leaf in leaves:
+        leaf.page = 0 if leaf.headers else is_continuation([passage.tokens for passage in leaf.passages])
+        mark_continued(leaf)
         for passage in leaf.passages:
             for sentence in passage.sentences:
                 label_figures(sentence, setting.measure)
-        leaf.page = 0 if leaf.headers else is_continuation([passage.tokens for passage in leaf.passages])
     leaves.sort(key=_reading_order)
     if leaves and any(announces(passage.tokens) for passage in leaves[0].passages):
         for leaf in leaves[1:]:
             tags = tags_of(token for passage in leaf.passages for token in passage.tokens)
             if not leaf.page and not leaf.headers and not tags & {"own", "correct", "reweigh", "cancel"}:
                 leaf.page = 2
+                mark_continued(leaf)
     for leaf in leaves[1:]:
         leaf.is_slip = not leaf.page and (not _is_form(leaf) or not _is_form(leaves[0]) and kinds_of(leaf)[1] is None or "correct" in tags_of(leaf.passages[0].tokens) and not _is_copy(leaf))
     if leaves:

@@ -184,6 +184,9 @@ class _Ledger:
             is_named = event.old is not None and event.old.value == known
             if known and not is_named and not known <= figure.value * 2 <= known * 4 and not _is_slip_of_digits(known, figure.value):
                 raise self._unclear(event, f"{plain(figure.value)} is far from {plain(known)}")
+            weighed = [each.value for each in self.printed if each.role in _WEIGHED and each.unit in ("", figure.unit)]
+            if known and figure.role is not Role.NET and any(abs(each - figure.value) < abs(known - figure.value) for each in weighed):
+                raise self._unclear(event, "it may be a gross or a tare")
             if event.old and before is not None and event.old.unit in ("", figure.unit) and not self._was_given(event.old):
                 raise self._unclear(event, f"the note does not give {plain(event.old.value)}")
         self.quantity = _after(event, figure, before or ZERO)
@@ -213,6 +216,12 @@ class _Ledger:
         found = [each.identifier for line in row.sentence.lines for each in self.setting.batches.find(line.text)]
         labelled = [*numbers_after(tokens, "batch"), *(token for token in tokens if "batch" in tags_of(token.heading))]
         found += [token.text for token in labelled if shape_of(token.text) in shapes]
+        if not found:
+            # A row with no batch of its own comes under the last line that names one, where the sheet names several.
+            passages = row.leaf.passages
+            named = [[token.text for token in numbers_after(each.tokens, "batch") if shape_of(token.text) in shapes] for each in passages]
+            if len({name for each in named for name in each}) > 1:
+                found = next(filter(None, reversed(named[: passages.index(row.sentence.passage)])), [])
         return frozenset(map(identity, found))
 
 

@@ -192,6 +192,8 @@ def _side(leaf: Leaf, principal: set[str], processor: set[str]) -> Side:
         return Side.OURS
     if any(token.word in ("your", "yours") for token in body) and ("ask" in tags_of(body) or (leaf.age and not sender and "correct" in tags_of(body) and "ourselves" in tags_of(body) and "wrong" not in tags_of(body))):
         return Side.THEIRS
+    if names(receiver, principal) and any(token.word == "your" for token in leaf.headers.get("subject", [])):
+        return Side.THEIRS
     if domains[0] and names(receiver, principal):
         return Side.UNKNOWN
     is_stores = any(token.has("ours") and not token.has("ourselves") for token in [*leaf.headers.get("from", []), *signature])

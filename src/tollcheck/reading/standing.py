@@ -83,7 +83,8 @@ def standing(events: Sequence[Event], working: Working) -> list[Event]:
                 _drop(each, applied, "a correction that is withdrawn", working)
         elif event.act is Act.REFUSE:
             for each in [each for each in applied if each.act in CHANGES and same_remark(each, event)]:
-                if not any(other.act is Act.CLAIM for other in ordered[ordered.index(each) + 1 : ordered.index(event)]):
+                since = 0 if event.sentence.has("party") else ordered.index(each) + 1
+                if not any(other.act is Act.CLAIM for other in ordered[since : ordered.index(event)]):
                     raise Unsettled(Reason.CORRECTION_UNCLEAR, [*each.sentence.lines, *event.sentence.lines])
         elif event.act is Act.CLAIM:
             for line in event.sentence.lines:
@@ -189,6 +190,9 @@ def _is_resolved(event: Event, before: Sequence[Event], after: Sequence[Event], 
         return True
     if not event.figure and any(each.act is Act.FURTHER and each.leaf is event.leaf and each.leaf.page for each in (*before, *after)):
         return not tags_of(event.tokens) & {*_UNSETTLING, "wrong", "deduct", "including"} and witness.acts(event.tokens)["open"] < 0.7 or any(each.act in CHANGES and each.sentence is event.sentence for each in before)
+    is_continued = any(each.act is Act.FURTHER and each.leaf.page for each in after)
+    if not event.figure and is_continued and tags_of(event.tokens) & {"split", "page", "continuation"}:
+        return not tags_of(event.tokens) & {*_UNSETTLING - {"open"}, "wrong", "deduct", "including"}
     if not event.figure and event.leaf.side is Side.UNKNOWN and event.leaf.age and any(each.leaf.side is Side.OURS for each in after):
         return True
     if not event.figure and any(each.act is Act.REPLACE and each.leaf is event.leaf for each in before):

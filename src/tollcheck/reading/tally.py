@@ -46,6 +46,9 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     material += _counted_rows(printed, material, measure) if not totals or material else []
     if not material and not totals:
         _hold_for_want(printed)
+    heavy = [each for each in weights if each.role is Role.PACKAGING and totals and each.value * 8 > totals[-1].value]
+    if not material and len(heavy) > 1:
+        material = heavy
     material, totals = _in_contract_unit(material, totals, measure)
     for figure in (*material, *totals):
         if figure.doubt:
@@ -241,6 +244,10 @@ def _sum(material: list[Figure], totals: list[Figure], packing: Sequence[Decimal
     rows = _rows(material, totals)
     quantity = total(each.value for each in rows)
     sums = _sums_of(rows)
+    for row in rows if not totals else ():
+        is_odd = row.role is Role.LISTED and any(each.role is Role.NET and each.value > row.value * 8 for each in rows)
+        if is_odd and not any(are_parallel(row, each, strictly=True) for each in rows if each is not row):
+            raise Unsettled(Reason.UNEXPLAINED_WEIGHT, [row.line])
     for other in material:
         if other not in rows and other.value != quantity and not _is_beside(other, rows, material, packing, printed):
             if len(rows) > 1:

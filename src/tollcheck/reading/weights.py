@@ -119,6 +119,8 @@ class _Sorter:
             self.found.printed.append(figure)
         elif is_replaced(figure) and (self._has_base() or sentence.is_prose) and figure.role is not Role.ASIDE:
             self._replaced(figure)
+        elif figure.role is Role.ASIDE and sentence.has("equivalent") and self._states_equivalent(replace(figure, role=Role.NONE), act):
+            return
         elif figure.role in NOT_MATERIAL and not self._is_taken_off_gross(figure) and self._is_no_material(figure, act):
             self.found.printed.append(figure)
         elif self._is_taken_off_gross(figure):
@@ -139,7 +141,7 @@ class _Sorter:
         elif not in_remark:
             is_first = not self._has_net()
             self._print(figure)
-            if figure.leaf.page and figure.role in MATERIAL:
+            if figure.is_continued and figure.role in MATERIAL:
                 self.found.events.append(Event(Act.FURTHER, sentence))
             elif is_first:
                 self._completes(figure)
@@ -193,14 +195,15 @@ class _Sorter:
         words = sum(token.sort is Sort.WORD and token.text.islower() and not token.tags and token.word not in UNITS for token in passage.tokens)
         is_wordy = words > 3 and not any(token.opens_cell for token in passage.tokens[1:])
         is_said = any(each.act in CHANGES for each in self.found.events) or any(each.is_prose for each in passage.sentences)
-        is_said = is_said and not any(token.opens_cell for token in passage.tokens[1:]) and not figure.leaf.page
+        is_said = is_said and not any(token.opens_cell for token in passage.tokens[1:]) and not figure.is_continued
         return is_wordy or is_said or bool(tags_of(earlier) & {"correct", "wrong", "reweigh", "say", "ask"})
 
     def _replaced(self, figure: Figure) -> None:
         self._aside(figure, "named as the figure that no longer counts", "C-2")
         others = [each for sentence in figure.sentence.passage.sentences for each in sentence.figures if not each.is_count]
         is_printed = any(each.value == figure.value for each in self.found.printed)
-        if others == [figure] and (is_printed or not figure.sentence.has("instead", "replaced", "replace")):
+        is_alone = others == [figure] or (not is_printed and not any(each.value != figure.value for each in others))
+        if is_alone and (is_printed or not figure.sentence.has("negation", "replaced", "replace", "elsewhere")):
             self._doubt(figure.sentence, Reason.WEIGHT_DOUBTED, figure=figure, firm=False)
 
     def _is_no_material(self, figure: Figure, act: Act | None) -> bool:
@@ -260,6 +263,7 @@ class _Sorter:
         free = [token for token in sentence.clause(figure.token) if token.sort is Sort.WORD and token.text.islower()]
         if figure.role is Role.NONE and not figure.unit:
             return
+        figure.is_extra = figure.is_continued and figure.role in MATERIAL and sentence.has("extra") and len(sentence.figures) > 1 and not sentence.passage.table
         if figure.role is Role.NONE:
             figure.role = Role.LISTED
         elif figure.role in MATERIAL and len(free) > 5 and witness.weight_roles(figure)["doubt"] > 0.8:
@@ -311,7 +315,15 @@ class _Sorter:
             events.append(Event(Act.DOUBT if unsure else act or Act.SET, sentence, figure, reason=Reason.CORRECTION_UNCLEAR))
             return
         repeats = self._repeats(figure)
-        if self._is_about_something_else(figure, act, likely):
+        if self._is_variance(figure, act):
+            self._set_aside(figure)
+        elif repeats and act is Act.SET and any(not each.is_count and not self._repeats(each) and each.first > figure.first for each in sentence.figures):
+            self._aside(figure, "named as the figure that no longer counts", "C-2")
+        elif figure.is_continued and self._is_next_part(figure, act, repeats) and side is Side.OURS:
+            figure.role, figure.is_extra = Role.QUANTITY, True
+            self.found.printed.append(figure)
+            events.append(Event(Act.FURTHER, sentence, figure))
+        elif self._is_about_something_else(figure, act, likely):
             self._set_aside(figure)
         elif act in (None, Act.SET) and any(each.act is Act.FURTHER and each.figure and each.passage is sentence.passage for each in events) and self._adds_up(figure):
             figure.role = Role.TOTAL
@@ -336,6 +348,22 @@ class _Sorter:
         else:
             reason = Reason.UNCLEAR_FIGURE if figure.doubt else Reason.CORRECTION_UNCLEAR if act else Reason.UNEXPLAINED_WEIGHT
             self._doubt(sentence, reason, figure.doubt, figure)
+
+    def _is_variance(self, figure: Figure, act: Act | None) -> bool:
+        """Whether a difference is only that between what moved and what was ordered or advised."""
+        weights = [each for each in self.found.printed if not each.is_count]
+        weights += [replace(each.figure, role=Role.ASIDE) for each in self.found.events if each.act is Act.CLAIM and each.figure]
+        moved = [each.value for each in weights if each.role in (*MATERIAL, Role.TOTAL)]
+        is_gap = any(abs(each.value - value) == figure.value for each in weights if each.role is Role.ASIDE for value in moved)
+        return is_gap and act is not Act.SET and not figure.sentence.has("correct", "printed", "add") and not any(token.word.startswith(("deduct", "reduc")) for token in figure.sentence.tokens)
+
+    def _is_next_part(self, figure: Figure, act: Act | None, repeats: bool) -> bool:
+        """On a continuation, a new net weight of the goods is further material, unless it is a correction or a total."""
+        sentence = figure.sentence
+        is_plain = not sentence.has("correct", "reweigh", "wrong", "deduct", "less", "condition", "sample", "total", "breakdown", "including", "ordered")
+        is_first = not any(each.act is Act.FURTHER and each.figure and each.sentence is sentence for each in self.found.events)
+        is_goods = _is_material(figure) or (sentence.tokens[-2:][0].has("net") and len(sentence.figures) < 3)
+        return is_plain and is_first and is_goods and not repeats and act in (None, Act.UP) and not figure.doubt and figure.role not in NOT_MATERIAL and not _is_denied(figure)
 
     def _set_aside(self, figure: Figure) -> None:
         if figure.role not in NOT_MATERIAL:
@@ -372,19 +400,21 @@ class _Sorter:
         near = tags_of([*figure.before(whole=True), *figure.after()])
         if act not in (None, Act.UP, Act.SET) or _is_denied(figure) or figure.doubt or sentence.has("condition", "elsewhere", "stock"):
             return False
-        if (act is Act.SET and sentence.has("correct", "reweigh")) or ("extra" not in near and (repeats or not figure.leaf.page)):
+        if (act is Act.SET and sentence.has("correct", "reweigh")) or ("extra" not in near and (repeats or not figure.is_continued)):
             return False
         is_material = _is_material(figure)
-        if not is_material and not figure.leaf.page and _has_other_subject(figure):
+        if not is_material and not figure.is_continued and _has_other_subject(figure):
             return False
-        if "sample" in tags_of(figure.after(whole=True)) and figure is sentence.figures[-1]:
+        if "sample" in tags_of([*figure.before(whole=True), *(figure.after(whole=True) if figure is sentence.figures[-1] else ())]):
+            return False
+        if "correct" in tags_of(figure.before(whole=True)) and any(each.is_extra for each in self.found.printed):
             return False
         if not is_material and (sentence.tags & {"packaging", "carrier"} or figure.role in NOT_MATERIAL):
             return False
-        if not figure.leaf.page and "net" not in figure.label and sentence.has("correct", "printed", "add"):
+        if not figure.is_continued and "net" not in figure.label and sentence.has("correct", "printed", "add"):
             return False
         is_plain = not sentence.is_prose and is_material
-        return likely["up"] > (0.02 if is_plain else 0.1 if figure.leaf.page and (is_material or "extra" in near) else 0.3 if is_material or figure.leaf.page else 0.6)
+        return likely["up"] > (0.02 if is_plain else 0.1 if figure.is_continued and (is_material or "extra" in near) else 0.3 if is_material or figure.is_continued else 0.6)
 
     def _repeated(self, figure: Figure, likely: dict[str, float]) -> None:
         sentence = figure.sentence
@@ -408,7 +438,7 @@ class _Sorter:
             return None
         if proposed is Act.UP and figure.sentence.tags & PACKING_WORDS - {"vessel"} and not figure.sentence.has("add", "understated", "net"):
             return None
-        if "sample" in tags_of(figure.after(whole=True)) and proposed is Act.UP:
+        if proposed is Act.UP and (figure.sentence.has("sample") or figure.sentence.has("correct") and not figure.sentence.has("add", "more", "understated") and not is_spelt_out(figure, proposed)):
             return None
         if proposed is Act.UP and not _is_material(figure) and _has_other_subject(figure) and not figure.sentence.has("printed", "correct", "scale"):
             return None
@@ -430,7 +460,7 @@ class _Sorter:
             if any(each.value == figure.value for each in same) and act not in (Act.UP, Act.DOWN) and (corrects or figure.sentence.is_prose):
                 figure.role = Role.ASIDE
                 return True
-            return not (corrects and (same or act is not None))
+            return not (corrects and (same or (act is not None and not figure.sentence.has("net"))))
         changed = any(event.act in CHANGES for event in self.found.events)
         return figure.role is not Role.TOTAL or not (changed or act is not None or self._follows_slip(figure) or figure.sentence.has("deduct"))
 
@@ -441,8 +471,9 @@ class _Sorter:
         """The change that a remark makes without a word for it next to the figure. The witness must be sure."""
         sentence = figure.sentence
         context = tags_of(sentence.passage.tokens)
-        is_stated = figure.role in (*MATERIAL, Role.TOTAL) or context & {"actual", "scale", "weight", "printed", "net", "moved"}
-        if self._follows_slip(figure) and likely["new"] > 0.4 or is_stated and likely["new"] > 0.7:
+        is_stated = figure.role in (Role.NET, Role.TOTAL) or context & {"actual", "scale", "printed", "net", "moved", "equivalent"}
+        is_stated = is_stated and (figure.role is Role.NET or not tags_of(sentence.tokens[: figure.first]) & PACKING_WORDS)
+        if self._follows_slip(figure) and likely["new"] > 0.4 or is_stated and likely["new"] > 0.7 and not figure.is_continued:
             return Act.SET
         if figure.last == figure.first:
             return None

@@ -53,6 +53,7 @@ def _share(note: Note, booking: Booking, booked_to: Sequence[str]) -> Settled | 
         return Held(Reason.KIND_CONTRADICTS, (particulars.kind_line or reading.line,), (reading.quantity,), detail)
     own = [part for part in reading.parts if identity(booking.batch_id) in part.batch_ids]
     is_shared = bool(own) and any(part.batch_ids for part in reading.parts if part not in own)
+    is_shared = is_shared or particulars.is_for_several_batches
     if len(booked_to) == 1 and not is_shared:
         return reading
     divided = len(set(booked_to)) == len(booked_to) and all(len(part.batch_ids) == 1 for part in reading.parts)

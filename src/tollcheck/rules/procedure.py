@@ -35,7 +35,7 @@ HOLDS = {
     Reason.CONTINUATION_SHARED: "a continuation could belong to this note or to another",
     Reason.COPIES_DIFFER: "copies of the note differ, and neither replaces the other",
     Reason.KIND_CONTRADICTS: "the note records another kind of movement than the booking",
-    Reason.NOT_DIVIDED: "the reference is booked to several batches or kinds, and the note does not divide it",
+    Reason.NOT_DIVIDED: "the movement is for several batches or kinds, and the note does not divide it",
     Reason.DAMAGED: "the note is damaged, or too long to be one note",
     Reason.READER_FAULT: "tollcheck failed while reading this note; please report it",
 }
