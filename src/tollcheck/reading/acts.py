@@ -10,7 +10,7 @@ from tollcheck.reading.events import CHANGES, Act, Event
 from tollcheck.reading.pages import is_about_pages
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role, Sentence, Side
 from tollcheck.reading.sides import voice_of
-from tollcheck.reading.subjects import QUANTITY_WORDS
+from tollcheck.reading.subjects import PACKING_WORDS, QUANTITY_WORDS
 from tollcheck.reading.tokens import Sort, Token, tags_of
 
 _OTHER_SUBJECTS = frozenset({"topic", "packaging", "carrier", "sample", "elsewhere", "ordered"})
@@ -210,6 +210,8 @@ def _unstated_act(sentence: Sentence, tokens: list[Token], in_dispute: bool, cha
     units = {each.unit for passage in sentence.passage.leaf.passages for other in passage.sentences for each in other.figures if each.role in MATERIAL or each.is_count}
     units |= {each.original.unit for passage in sentence.passage.leaf.passages for other in passage.sentences for each in other.figures if each.original}
     if any(unit_of(word) in units - {"kg", ""} for token in words for word in token.word.split()) and tags & {"weight", "scale", "printed", "unit_label", "equivalent"} and not tags & (_RISKS - {"negation", "more", "less"} | {"partial"}):
+        return None
+    if "excluding" in tags and tags & PACKING_WORDS and not tags & (_RISKS - {"extra"} | {"partial", "material"}):
         return None
     if words and words[0].word in ("if", "any", "unless") and not tags & QUANTITY_WORDS and not sentence.figures:
         return None

@@ -59,6 +59,8 @@ def change_of(figure: Figure) -> Act | None:
         return Act.SET
     if gives_result and reach.intersection(_DIRECTIONS):
         return Act.SET
+    if direction := _said_next(figure):
+        return direction
     if "actual" in tags_of([*before[-5:], *after[:4]]) and figure.sentence.tags & {"weight", "net", "quantity", "moved", "printed"}:
         return Act.SET if not figure.token.heading else None
     others = [each for each in figure.sentence.figures if each is not figure and not each.is_count]
@@ -84,6 +86,16 @@ def _direction(figure: Figure, before: Sequence[Token], after: Sequence[Token]) 
     if len(acts) > 1:
         return Act.DOUBT
     return acts.pop() if acts else Act.UP if "extra" in tags_of(near) else None
+
+
+def _said_next(figure: Figure) -> Act | None:
+    """The direction in "We weighed it, 240 kg. Please add this to the note." """
+    sentences = figure.sentence.passage.sentences
+    for sentence in sentences[sentences.index(figure.sentence) + 1 :][:1]:
+        refers = any(token.word in ("this", "that", "it") for token in sentence.tokens) and sentence.has("note", "quantity", "printed", "net", "total")
+        if refers and not sentence.figures and not sentence.has("negation", "already", "condition") and sentence.has("add") != sentence.has("deduct"):
+            return Act.UP if sentence.has("add") else Act.DOWN
+    return None
 
 
 def _stands_alone(sign: Token) -> bool:
@@ -118,4 +130,4 @@ def is_spelt_out(figure: Figure, act: Act) -> bool:
     if act is Act.SET:
         return bool(tags_of(before) & {"correct", "reweigh"}) or any(token.word in ("->", "→") for token in before)
     than_printed = any(token.word == "than" for token in after[:3]) and bool(tags_of(after) & {"printed", "note"})
-    return than_printed or bool(tags_of(before[-3:]) & {"add", "deduct", "overstated", "understated"}) or any(token.word in "+-" for token in before[-1:])
+    return than_printed or _said_next(figure) is act or bool(tags_of(before[-3:]) & {"add", "deduct", "overstated", "understated"}) or any(token.word in "+-" for token in before[-1:])

@@ -253,6 +253,8 @@ def _may_be_weight(sentence: Sentence, position: int, after: Token | None) -> bo
         return bool(earlier)
     if after and after.sort is Sort.CODE and "/" in after.word:
         return False
+    if position and len(tokens[position - 1].word) < 4 and tokens[position - 1].text.isupper() and not tokens[position - 1].tags:
+        return False
     if earlier and (token.opens_cell or (tokens[position - 1].sort in (Sort.NUMBER, Sort.CODE))):
         return False
     if len(token.word) < 3 and not (earlier and (earlier[-1].has("add", "deduct") or earlier[-1].word == "by")):

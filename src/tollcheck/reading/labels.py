@@ -292,6 +292,7 @@ def _is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
 def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
     """An order, a stock, a limit or another load, unless a nearer word says that this weight moved."""
     asides = [token for token in label if token.has("ordered", "stock", "limit", "elsewhere")]
+    asides += [token for token in figure.token.heading if token.has("ask")]
     if not figure.sentence.is_prose and any(token.word == "their" for token in label) and figure.label & {"weight", "quantity"}:
         return True
     if not asides or figure.label >= {"actual", "net"}:

@@ -263,7 +263,7 @@ class _Sorter:
         free = [token for token in sentence.clause(figure.token) if token.sort is Sort.WORD and token.text.islower()]
         if figure.role is Role.NONE and not figure.unit:
             return
-        figure.is_extra = figure.is_continued and figure.role in MATERIAL and sentence.has("extra") and len(sentence.figures) > 1 and not sentence.passage.table
+        figure.is_extra = figure.is_continued and figure.role in MATERIAL and sentence.has("extra") and len(sentence.figures) > 1 and not sentence.passage.table and "carrier" not in figure.label
         if figure.role is Role.NONE:
             figure.role = Role.LISTED
         elif figure.role in MATERIAL and len(free) > 5 and witness.weight_roles(figure)["doubt"] > 0.8:
@@ -287,6 +287,9 @@ class _Sorter:
             figure.role = figure.role if figure.role in MATERIAL else Role.QUANTITY
             self.found.printed.append(figure)
             self._completes(figure)
+        elif any(each.role is Role.NET for passage in figure.leaf.passages for other in passage.sentences for each in other.figures):
+            figure.role = Role.LISTED
+            self.found.printed.append(figure)
         else:
             self._doubt(sentence, Reason.UNEXPLAINED_WEIGHT, figure=figure)
 
@@ -438,6 +441,8 @@ class _Sorter:
             return None
         if proposed is Act.UP and figure.sentence.tags & PACKING_WORDS - {"vessel"} and not figure.sentence.has("add", "understated", "net"):
             return None
+        if figure.first == figure.last and not _is_surely_a_weight(figure):
+            return None
         if proposed is Act.UP and (figure.sentence.has("sample") or figure.sentence.has("correct") and not figure.sentence.has("add", "more", "understated") and not is_spelt_out(figure, proposed)):
             return None
         if proposed is Act.UP and not _is_material(figure) and _has_other_subject(figure) and not figure.sentence.has("printed", "correct", "scale"):
@@ -483,6 +488,16 @@ class _Sorter:
         if context & {"add", "understated", "more", "extra"} and likely["up"] > 0.8:
             return Act.UP
         return None
+
+
+def _is_surely_a_weight(figure: Figure) -> bool:
+    """A bare number changes the quantity only if its remark speaks of weight, or names nothing else that it could be."""
+    tokens = figure.sentence.passage.tokens
+    if tags_of(tokens) & {"net", "gross", "tare", "weight", "quantity", "total", "reweigh", "scale"} or any(token.word in UNITS for token in tokens):
+        return True
+    before = tokens[: tokens.index(figure.token)]
+    named = [token for token in before if token.sort is Sort.WORD and not token.tags and len(token.word) > 2]
+    return len(named) < 2 and not tags_of(before) & {"numbered", "container", "carrier", "ordered"} - {"row"} or "row" in tags_of(before)
 
 
 def _is_material(figure: Figure) -> bool:
