@@ -57,7 +57,13 @@ def test_users_text_stays_text(run, period):
 
 @pytest.mark.parametrize(
     ("notes", "code"),
-    [({}, 0), (CORRECTED, 1), ({"a.txt": "DN-11"}, 1), ({"d.txt": "Despatch note DN-12\nNet 9 kg"}, 1), ({"d": b"%PDF"}, 1)],
+    [
+        ({}, 0),
+        (CORRECTED, 1),
+        ({"a.txt": "DN-11"}, 1),
+        ({"d.txt": "Despatch note DN-12\nNet 9 kg"}, 1),
+        ({"d": b"%PDF"}, 1),
+    ],
 )
 def test_only_strict_fails_on_a_finding(run, period, notes, code):
     folder = period(notes=notes)
@@ -121,7 +127,11 @@ def test_init_lays_out_a_folder_that_works_once_filled_and_overwrites_nothing(ru
     assert run("init", folder).exit_code == 0
     contract = folder / "contract.toml"
     contract.write_text(contract.read_text().replace('# "B-100"', '"A-1"'))
-    for name, text in {"statement.csv": STATEMENT, "movements.csv": MOVEMENTS, "notes/all": "\n".join(NOTES.values())}.items():
+    for name, text in {
+        "statement.csv": STATEMENT,
+        "movements.csv": MOVEMENTS,
+        "notes/all": "\n".join(NOTES.values()),
+    }.items():
         (folder / name).write_text(text)
     assert run("init", folder).exit_code == 3
     assert run("reconcile", folder, "--strict").exit_code == 0
@@ -137,7 +147,9 @@ def test_progress_shows_only_on_a_long_run(capsys):
 
 def test_the_manual_names_every_command_option_and_public_name():
     manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    options = [name for command in main.commands.values() for each in command.params for name in each.opts if "--" in name]
+    options = [
+        name for command in main.commands.values() for each in command.params for name in each.opts if "--" in name
+    ]
     names = [*(f"tollcheck {name}" for name in main.commands), *options, *(f"`{name}" for name in tollcheck.__all__)]
     assert [name for name in names if name not in manual] == []
     assert all(getattr(tollcheck, name) for name in tollcheck.__all__)

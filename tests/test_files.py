@@ -21,10 +21,15 @@ def figures(folder):
         {"statement": STATEMENT.replace(",", "\t").encode("utf-16")},
         {"statement": ("Relevé – März\r\n\r\n" + STATEMENT.replace("\n", "\r\n")).encode("cp1252")},
         {"statement": STATEMENT.replace(",", "|").upper().encode("utf-8-sig")},
-        {"statement": HEADER.replace(",", ";") + "\nA-1;5.000,00;4.800,00;170,00;30,00;4.400,00\n;;;;;\nTotal;5.000,00;;;;"},
-        {"statement": HEADER + "\nA-1,\"5,000\",\"4,800 kg\",170,30,4'400\nPrepared by accounts, page 1"},
+        {
+            "statement": HEADER.replace(",", ";")
+            + "\nA-1;5.000,00;4.800,00;170,00;30,00;4.400,00\n;;;;;\nTotal;5.000,00;;;;"
+        },
+        {"statement": HEADER + '\nA-1,"5,000","4,800 kg",170,30,4\'400\nPrepared by accounts, page 1'},
         {"statement": "Output (kg),Lot no.,Loss %,Waste,Unused,Used,Received\n4400,A-1,0.6,30,170,4800,5000"},
-        {"statement": "Batch   Provided  Consumed  Returned  Loss  Output\nA-1        5 000     4 800       170    30   4 400\nEnd of statement"},
+        {
+            "statement": "Batch   Provided  Consumed  Returned  Loss  Output\nA-1        5 000     4 800       170    30   4 400\nEnd of statement"
+        },
         {"statement": STATEMENT + "\nMovement detail\n" + MOVEMENTS, "movements": None},
         {"statement": MOVEMENTS + STATEMENT, "movements": None},
         {"movements": MOVEMENTS.replace("\nA-1,RT", "\n,RT").replace("issue", "Supplied")},
@@ -61,7 +66,12 @@ def test_a_contract_may_be_toml_or_a_table(period, text):
     (folder / "contract.json").unlink()
     (folder / "contract.txt").write_text(text)
     terms = tollcheck.reconcile(folder).statements[0].batches[0].terms
-    assert (terms.authorised, terms.yield_min_bp, terms.yield_max_bp, terms.loss_allowance_bp) == (5000, 9000, 9500, 100)
+    assert (terms.authorised, terms.yield_min_bp, terms.yield_max_bp, terms.loss_allowance_bp) == (
+        5000,
+        9000,
+        9500,
+        100,
+    )
 
 
 def test_leading_zeros_do_not_part_an_identifier(period):
@@ -84,7 +94,12 @@ def test_leading_zeros_do_not_part_an_identifier(period):
         ({"statement": STATEMENT.replace("Output", "Output,Produced")}, "statement.csv", 1, "could each be"),
         ({"statement": STATEMENT.replace("4800,170", '4800.5,"170,5"')}, "statement.csv", 2, "mixed"),
         ({"statement": STATEMENT.replace("4800", "4800.5")}, "statement.csv", 2, "decimals"),
-        ({"statement": STATEMENT.replace(",", ";").replace("4800", "4.800"), "decimals": 3}, "statement.csv", 2, "two ways"),
+        (
+            {"statement": STATEMENT.replace(",", ";").replace("4800", "4.800"), "decimals": 3},
+            "statement.csv",
+            2,
+            "two ways",
+        ),
         ({"statement": ""}, "statement.csv", None, "no table of batches"),
         ({"statement": b"PK\x03\x04rest"}, "statement.csv", None, "spreadsheet"),
         ({"movements": MOVEMENTS + "A-2,DN-12,issue,1\n"}, "movements.csv", 5, "cut short"),
@@ -122,7 +137,9 @@ def test_a_packet_cut_anywhere_before_its_prose_is_refused(tmp_path):
         assert (len(result.statements), len(result.refused)) == (0, 1), length
 
 
-@pytest.mark.parametrize("figure", ["5O00 kg net", "50?0 kg net", "5\ufffd00 kg net", "kg net", "", "5000\0 kg net", "5 " * 2000])
+@pytest.mark.parametrize(
+    "figure", ["5O00 kg net", "50?0 kg net", "5\ufffd00 kg net", "kg net", "", "5000\0 kg net", "5 " * 2000]
+)
 def test_a_damaged_note_is_held(tmp_path, figure):
     text = packet_text().replace("5000 kg net", figure)
     batch = tollcheck.reconcile(write_packets(tmp_path, **{"P-1": text})).statements[0].batches[0]

@@ -75,7 +75,10 @@ def test_shortfall_and_excess_are_measured_from_the_band(period, output, shortfa
 def test_errors_that_cancel_out_are_within_terms_and_both_cited(period):
     statement = checked(period(notes=note("a.txt", 5010) | note("b.txt", 180)))
     assert statement.batches[0].verdict == "WITHIN-TERMS"
-    assert [(each.ref, each.difference) for _, each in statement.movements(Status.CITED)] == [("DN-11", 10), ("RT-21", 10)]
+    assert [(each.ref, each.difference) for _, each in statement.movements(Status.CITED)] == [
+        ("DN-11", 10),
+        ("RT-21", 10),
+    ]
     assert statement.has_findings
 
 
@@ -110,7 +113,10 @@ def test_a_stated_equivalent_beats_the_contracts_factor(period):
 
 
 def test_an_agreed_factor_for_bags_covers_a_count(period):
-    assert checked(period(conversions={"bag": 25}, notes=note("a.txt", "Net quantity: 199 Bags"))).batches[0].provided == 4975
+    assert (
+        checked(period(conversions={"bag": 25}, notes=note("a.txt", "Net quantity: 199 Bags"))).batches[0].provided
+        == 4975
+    )
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,9 @@ def test_the_processors_prose_never_changes_a_result(remark, prose):
     assert plain == argued
 
 
-identifiers = st.from_regex(r"([A-Z]{1,5}|NET|VOID|KG|TARE)[-/ ]?[1-9][0-9]{3,5}(/2[0-9])?|[1-9][0-9]{6,9}", fullmatch=True)
+identifiers = st.from_regex(
+    r"([A-Z]{1,5}|NET|VOID|KG|TARE)[-/ ]?[1-9][0-9]{3,5}(/2[0-9])?|[1-9][0-9]{6,9}", fullmatch=True
+)
 
 
 @given(any_case, identifiers, identifiers, st.permutations("abcdef"))
@@ -66,7 +68,12 @@ def test_renaming_identifiers_or_files_changes_no_figure(case, ref, batch, file_
     paper = "".join(case["documents"])
     series = case["ref"].rstrip("0123456789")
     # Renaming one of a series of references or batches would part it from the others.
-    if ref in batch or batch in ref or paper.count(series) != paper.count(case["ref"]) or paper.count(case["batch"]) > 1:
+    if (
+        ref in batch
+        or batch in ref
+        or paper.count(series) != paper.count(case["ref"])
+        or paper.count(case["batch"]) > 1
+    ):
         return
     documents = [text.replace(case["ref"], ref).replace(case["batch"], batch) for text in case["documents"]]
     if case["layout"] == "free":
@@ -83,7 +90,10 @@ def test_a_yield_one_unit_either_side_of_each_bound_gets_the_right_verdict(consu
             write_period,
             statement=f"Batch,Provided,Consumed,Returned,Loss,Output\nA-1,{consumed + 170},{consumed},170,0,1",
             movements=MOVEMENTS,
-            notes={"a.txt": NOTES["a.txt"].replace("5000", str(consumed + 170)), "c.txt": NOTES["c.txt"].replace("4400", str(output))},
+            notes={
+                "a.txt": NOTES["a.txt"].replace("5000", str(consumed + 170)),
+                "c.txt": NOTES["c.txt"].replace("4400", str(output)),
+            },
             yield_min_bp=low,
             yield_max_bp=low + width,
         )

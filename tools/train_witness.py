@@ -18,16 +18,27 @@ from sklearn.model_selection import KFold, cross_val_score
 from tollcheck.core.places import Line
 from tollcheck.core.records import Measure
 from tollcheck.reading import witness
-from tollcheck.reading.acts import remarks_in
 from tollcheck.reading.filing import Filed
+from tollcheck.reading.leaves import prepare
 from tollcheck.reading.paper import NOT_MATERIAL, Role, Setting, Sheet
-from tollcheck.reading.reader import prepare
 from tollcheck.reading.references import Index
-from tollcheck.reading.tokens import Sort
+from tollcheck.reading.remarks.remark import remarks_in
 from tollcheck.reading.vocabulary import vocabulary
 
 MARK = re.compile(r"\{(\w+) ([^{}]*)\}")
-EVENTFUL = {"correct", "cancel", "withdraw", "reweigh", "say", "ask", "replace", "replaced", "wrong", "struck", "deduct"}
+EVENTFUL = {
+    "correct",
+    "cancel",
+    "withdraw",
+    "reweigh",
+    "say",
+    "ask",
+    "replace",
+    "replaced",
+    "wrong",
+    "struck",
+    "deduct",
+}
 # Ordinary wordings are met far more often than the others, and count for more.
 ORDINARY = {"plain", "side"}
 OF_QUANTITY = {"net", "weight", "quantity", "printed", "cancel", "withdraw", "reweigh"}
@@ -37,7 +48,7 @@ def sentences(text, ref="REF-1", batch="BATCH-1"):
     setting = Setting(Measure(), vocabulary(), Index([ref]), Index([batch]), processor="PROC")
     lines = tuple(Line("", number, line) for number, line in enumerate(text.split("\n"), 1))
     leaves = prepare(Filed(ref, [Sheet(lines)]), setting)
-    return [each for leaf in leaves for passage in leaf.passages if not passage.is_header for each in passage.sentences]
+    return [each for leaf in leaves for each in leaf.sentences]
 
 
 def features_of(text):
@@ -69,9 +80,9 @@ def remark_examples():
             yield features_of(text), "harmless" if act in ("confirm", "other") else "bearing"
     seen = set()
     for sentence, _ in everyday_sentences():
-        for tokens, has_weight in remarks_in(sentence):
-            words = tuple(witness.words_of(tokens))
-            if not has_weight and words not in seen and sum(token.sort is Sort.WORD for token in tokens) > 1:
+        for remark in remarks_in(sentence):
+            words = tuple(witness.words_of(remark.tokens))
+            if not remark.has_weight and words not in seen and len(remark.words) > 1:
                 seen.add(words)
                 yield witness.remark_features(words), "harmless"
 
@@ -81,7 +92,11 @@ def act_examples():
         act, text = line.split("\t")
         yield features_of(text), act
     for number, (name, line) in enumerate(lines_in("remarks")):
-        if name.startswith("harmless") and number % 5 == 0 and not re.search("weigh|nett?\\b|figure|quantit", line, re.I):
+        if (
+            name.startswith("harmless")
+            and number % 5 == 0
+            and not re.search("weigh|nett?\\b|figure|quantit", line, re.I)
+        ):
             yield features_of(line), "other"
 
 
@@ -114,12 +129,16 @@ def train(name, classes, examples, strength):
     weight_of = {feature: 0.4 if feature.startswith("c ") else 1.0 for feature, count in seen.items() if count > 1}
     if len(classes) == 2:
         # Lean on the features that are one-sided by themselves, and less on those that merely come with a style.
-        bearing = Counter(feature for row, label in zip(rows, labels, strict=True) if label == classes[1] for feature in row)
+        bearing = Counter(
+            feature for row, label in zip(rows, labels, strict=True) if label == classes[1] for feature in row
+        )
         prior = bearing.total() / (seen.total() - bearing.total())
         for feature in weight_of:
             odds = (1 + bearing[feature]) / (1 + seen[feature] - bearing[feature])
             weight_of[feature] *= abs(math.log(odds / prior)) ** 0.5
-    matrix = vectoriser.fit_transform({each: weight_of[each] for each in sorted(row) if each in weight_of} for row in rows)
+    matrix = vectoriser.fit_transform(
+        {each: weight_of[each] for each in sorted(row) if each in weight_of} for row in rows
+    )
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     model = LogisticRegression(C=strength, max_iter=2000)
     accuracy = cross_val_score(model, matrix, labels, cv=KFold(4, shuffle=True, random_state=0)).mean()

@@ -48,7 +48,9 @@ _format = click.option(
     show_default=True,
     help="table for people; answer, json or csv for programs.",
 )
-_contract = click.option("--contract", type=_PATH, metavar="FILE", help="The contract, if not the one beside the statement.")
+_contract = click.option(
+    "--contract", type=_PATH, metavar="FILE", help="The contract, if not the one beside the statement."
+)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -113,7 +115,9 @@ def explain(path: Path, ref: str, contract: Path | None) -> None:
 
 @main.command()
 @_format
-@click.option("--copy-to", type=_PATH, metavar="DIR", help="Also save the month's files in a new folder, to try things on.")
+@click.option(
+    "--copy-to", type=_PATH, metavar="DIR", help="Also save the month's files in a new folder, to try things on."
+)
 def demo(format_: str, copy_to: Path | None) -> None:
     """Reconcile an invented month that shows each kind of finding."""
     from contextlib import chdir

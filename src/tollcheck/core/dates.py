@@ -55,7 +55,7 @@ def period_in(text: str) -> Period | None:
     """The period that a title or a folder's name gives: two dates, or a month."""
     written = [dates_of(found) for found in re.findall(rf"(?<!\d){DATE}", text, re.I)]
     if len(written) == 2:
-        spans = [(b - a, a, b) for a in written[0] for b in written[1] if NO_YEAR < a.year and a < b]
+        spans = [(b - a, a, b) for a in written[0] for b in written[1] if a.year > NO_YEAR and a < b]
         return Period(*min(spans)[1:]) if spans else None
     if found := re.search(r"(?<![\w-])(20\d\d)-(0[1-9]|1[0-2])(?![\d-])", text):
         year, month = int(found[1]), int(found[2])

@@ -10,7 +10,7 @@ from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Reason
 from tollcheck.core.records import Measure
 from tollcheck.reading.references import Index
-from tollcheck.reading.tokens import Token
+from tollcheck.reading.tokens import Token, listed
 from tollcheck.reading.vocabulary import Vocabulary
 
 
@@ -61,6 +61,8 @@ class Role(Enum):
 
 
 MATERIAL = (Role.NET, Role.QUANTITY, Role.LISTED)
+STATED = (*MATERIAL, Role.TOTAL)
+WEIGHED = (Role.GROSS, Role.TARE, Role.WEIGHING)
 NOT_MATERIAL = (Role.EACH, Role.PACKAGING, Role.SAMPLE, Role.UNCHARGED, Role.ASIDE)
 
 
@@ -78,6 +80,18 @@ class Leaf:
     page: int = 0
     is_slip: bool = False
 
+    @property
+    def sentences(self) -> list["Sentence"]:
+        return [sentence for passage in self.passages if not passage.is_header for sentence in passage.sentences]
+
+    @property
+    def figures(self) -> list["Figure"]:
+        return [figure for passage in self.passages for figure in passage.figures]
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for passage in self.passages for token in passage.tokens]
+
 
 @dataclass(slots=True, eq=False)
 class Passage:
@@ -89,6 +103,13 @@ class Passage:
     is_header: bool = False
     is_continued: bool = False
     sentences: list["Sentence"] = field(default_factory=list)
+
+    @property
+    def figures(self) -> list["Figure"]:
+        return [figure for sentence in self.sentences for figure in sentence.figures]
+
+    def before(self, token: Token) -> list[Token]:
+        return self.tokens[: self.tokens.index(token)]
 
 
 @dataclass(slots=True, eq=False)
@@ -103,8 +124,12 @@ class Sentence:
     def lines(self) -> tuple[Line, ...]:
         return tuple(dict.fromkeys(token.line for token in self.tokens))
 
-    def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
+    @property
+    def weights(self) -> list["Figure"]:
+        return [figure for figure in self.figures if not figure.is_count]
+
+    def has(self, tags: str) -> bool:
+        return not self.tags.isdisjoint(listed(tags))
 
     def clause(self, token: Token) -> list[Token]:
         return [each for each in self.tokens if each.clause == token.clause]
@@ -114,7 +139,8 @@ class Sentence:
 class Figure:
     """A number that is, or may be, a quantity. It takes the tokens `first` to `last` of its sentence.
 
-    `unit` is empty when the paper gives none. `doubt` says why the value cannot be relied on.
+    `unit` is empty when the paper gives none. `doubt` says why the value cannot be relied on: it may have a `hedge`
+    such as "about", or be `is_two_way`, as 12.500 is.
     `original` is the weight in another unit that this one stands for. `is_extra` marks further material.
     A number that `is_loose` has no unit, label or cue: it is looked at only if it is near the quantity.
     """
@@ -126,6 +152,8 @@ class Figure:
     value: Decimal
     unit: str
     doubt: str = ""
+    hedge: str = ""
+    is_two_way: bool = False
     is_count: bool = False
     is_extra: bool = False
     is_loose: bool = False
@@ -141,6 +169,21 @@ class Figure:
     @property
     def leaf(self) -> Leaf:
         return self.sentence.passage.leaf
+
+    @property
+    def passage(self) -> Passage:
+        return self.sentence.passage
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether no unit is written after the number."""
+        return self.first == self.last
+
+    def is_labelled(self, tags: str) -> bool:
+        return not self.label.isdisjoint(listed(tags))
+
+    def is_in(self, unit: str) -> bool:
+        return self.unit in ("", unit)
 
     @property
     def is_continued(self) -> bool:
@@ -160,6 +203,8 @@ class Figure:
 class Unsettled(Exception):
     """Raised by any stage that cannot go on without guessing."""
 
-    def __init__(self, reason: Reason, lines: Sequence[Line], detail: str = "") -> None:
+    def __init__(
+        self, reason: Reason, lines: Sequence[Line], detail: str = "", candidates: Sequence[Decimal] = ()
+    ) -> None:
         super().__init__(reason)
-        self.held = Held(reason, tuple(dict.fromkeys(lines)), detail=detail)
+        self.held = Held(reason, tuple(dict.fromkeys(lines)), tuple(candidates), detail)

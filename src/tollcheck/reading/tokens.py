@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
+from functools import cache
 
 from tollcheck.core.dates import DATE
 from tollcheck.core.places import Line
@@ -41,8 +42,48 @@ class Token:
     def text(self) -> str:
         return self.line.text[self.start : self.end]
 
-    def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
+    @property
+    def is_word(self) -> bool:
+        return self.sort is Sort.WORD
+
+    @property
+    def is_number(self) -> bool:
+        return self.sort is Sort.NUMBER
+
+    @property
+    def is_unknown(self) -> bool:
+        """A word that the vocabulary does not have: most often a name, or a noun for the goods."""
+        return self.is_word and not self.tags
+
+    def has(self, tags: str) -> bool:
+        return not self.tags.isdisjoint(listed(tags))
+
+    def says(self, words: str) -> bool:
+        return self.word in listed(words)
+
+
+@cache
+def listed(names: str) -> frozenset[str]:
+    """Tags or words that are written with spaces between them. An underscore in a word stands for a space."""
+    return frozenset(each for name in names.split() for each in (name, name.replace("_", " ")))
+
+
+def has(tokens: Iterable[Token], tags: str) -> bool:
+    wanted = listed(tags)
+    return any(not token.tags.isdisjoint(wanted) for token in tokens)
+
+
+def says(tokens: Iterable[Token], words: str) -> bool:
+    return any(token.says(words) for token in tokens)
+
+
+def is_negated(tokens: Sequence[Token], cue: Token) -> bool:
+    at = tokens.index(cue)
+    return any(token.has("negation") and token.clause == cue.clause for token in tokens[max(0, at - 4) : at])
+
+
+def lower_words(tokens: Iterable[Token]) -> list[Token]:
+    return [token for token in tokens if token.is_word and token.text.islower()]
 
 
 def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
@@ -50,19 +91,24 @@ def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
 
 
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
-_AFTER_NUMBER = rf"(?!(?-i:T)\b)(?=(?:{_UNIT}|bags?|drums?|nett?|ish)(?![^\W\d])|x ?\d|x\b|(?![^\W_]|_+\d|[?�]|[-/.,]\d|[*#]+\d|\[|-[a-z]+\d)|\? )"
-_TOKEN = re.compile(
-    rf"""(?P<address>[\w.+-]{{1,64}}@[a-z][\w.-]+|https?://\S+|www\.\S+)
-    |(?P<date>(?-x:{DATE})(?![\w]|[-/]\d|(?-x: ?)(?:kg|kilo|lb)))
-    |(?P<time>[0-2]?\d[:h][0-5]\d(?::\d\d)?(?!\d)(?:[ ]?[ap]m\b)?)
-    |(?P<number>(?:[1-9]\d{{0,2}}(?:[ ]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,']\d+)*)(?-x:{_AFTER_NUMBER}))
-    |(?P<word>n[°º]|°c|\d(?:st|nd|rd|th)\b|(?:[a-z]\.){{2,}}(?!\d)|(?:x|kgs?|nett?|gross|tare|p)(?=\d+(?:[ x]|kg|$))|(?:kgs?|lbs?)(?=/)
-        |[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{{1,8}}){{0,3}}[-/]?\d))
-    |(?P<code>[?�]*[^\W_]+(?:(?:[-/.,](?=\d)|[-/]|[?�*#_]+|\[[^\]]{{0,12}}\])[^\W_]+)*(?:(?<=\d)(?:[?�]+|\[[^\]]{{0,12}}\]))?)
-    |(?P<leader>\.{{2,}}|_+|-{{2,}}(?!>)|={{2,}}|\*+|[|·•│]|;(?=\S))
-    |(?P<mark>\+/-|-+>|=>|~~|\S)""",
-    re.I | re.X,
-)
+_DIGITS = r"[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?|\d+(?:[.,']\d+)*"
+_JOINED_TO_NUMBER = rf"(?:{_UNIT}|bags?|drums?|nett?|ish)(?![^\W\d])|x ?\d|x\b|\? "
+_MAKES_IT_A_CODE = r"[^\W_]|_+\d|[?\ufffd]|[-/.,]\d|[*#]+\d|\[|-[a-z]+\d"
+_SHORT_WORD = r"n[°º]|°c|\d(?:st|nd|rd|th)\b|(?:[a-z]\.){2,}(?!\d)|(?:kgs?|lbs?)(?=/)"
+_LABEL_BEFORE_DIGITS = r"(?:x|kgs?|nett?|gross|tare|p)(?=\d+(?:[ x]|kg|$))"
+_LETTERS = r"[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{1,8}){0,3}[-/]?\d)"
+_SMUDGE = r"[?\ufffd]+|\[[^\]]{0,12}\]"
+_PATTERNS = {
+    "address": r"[\w.+-]{1,64}@[a-z][\w.-]+|https?://\S+|www\.\S+",
+    "date": rf"{DATE}(?!\w|[-/]\d| ?(?:kg|kilo|lb))",
+    "time": r"[0-2]?\d[:h][0-5]\d(?::\d\d)?(?!\d)(?: ?[ap]m\b)?",
+    "number": rf"(?:{_DIGITS})(?!(?-i:T)\b)(?={_JOINED_TO_NUMBER}|(?!{_MAKES_IT_A_CODE}))",
+    "word": f"{_SHORT_WORD}|{_LABEL_BEFORE_DIGITS}|{_LETTERS}",
+    "code": rf"[?\ufffd]*[^\W_]+(?:(?:[.,](?=\d)|[-/]|[?\ufffd*#_]+|\[[^\]]{{0,12}}\])[^\W_]+)*(?:(?<=\d)(?:{_SMUDGE}))?",
+    "leader": r"\.{2,}|_+|-{2,}(?!>)|={2,}|\*+|[|·•│]|;(?=\S)",
+    "mark": r"\+/-|-+>|=>|~~|\S",
+}
+_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.I)
 _LOOKALIKES = str.maketrans("’‘“”–—−×：，（）→\u00a0\u202f\u2009\u200b\ufeff", "''\"\"---x:,()→     ")
 _MASKED = "\ue000"
 
@@ -106,7 +152,11 @@ def _with_numerals(tokens: list[Token]) -> list[Token]:
         token = tokens[position]
         value, length = number_in_words(each.word for each in tokens[position : position + 16])
         if length and (token.sort is Sort.WORD or length > 1):
-            token.sort, token.values, token.end = Sort.NUMBER, {".": value, ",": value}, tokens[position + length - 1].end
+            token.sort, token.values, token.end = (
+                Sort.NUMBER,
+                {".": value, ",": value},
+                tokens[position + length - 1].end,
+            )
             token.tags = frozenset({"spelt"})
         joined.append(token)
         position += length or 1

@@ -31,7 +31,11 @@ def _in_statement(statement: StatementResult, ref: str) -> Iterator[str]:
         if identity(note.ref) == ref:
             reading = note.reading
             held = reading if isinstance(reading, Held) else None
-            said = f"held: {why_held(reading)}" if isinstance(reading, Held) else f"noted {figure(reading.quantity)} {statement.unit}"
+            said = (
+                f"held: {why_held(reading)}"
+                if isinstance(reading, Held)
+                else f"noted {figure(reading.quantity)} {statement.unit}"
+            )
             yield f"{note.ref} (statement {statement.statement_id}): not booked, {said}"
             yield from _working(note, held)
 

@@ -12,7 +12,9 @@ def check_before_publishing(result: Reconciliation) -> None:
         for batch in statement.batches:
             for fault in _faults(batch):
                 where = f"{statement.file}, batch {batch.batch_id}"
-                raise GateError(f"{where}: {fault}. Nothing was written. This is a fault in tollcheck: please report it.")
+                raise GateError(
+                    f"{where}: {fault}. Nothing was written. This is a fault in tollcheck: please report it."
+                )
 
 
 def _faults(batch: Batch) -> Iterator[str]:
@@ -26,9 +28,14 @@ def _faults(batch: Batch) -> Iterator[str]:
     if batch.provided is None or batch.returned is None:
         if batch.balance is not None:
             yield "a balance is given although it depends on a held note"
-    elif batch.balance is None or batch.balance + batch.stated.consumed + batch.returned + batch.stated.loss != batch.provided:
+    elif (
+        batch.balance is None
+        or batch.balance + batch.stated.consumed + batch.returned + batch.stated.loss != batch.provided
+    ):
         yield "the balance does not follow from the totals"
-    if batch.verdict is Verdict.WITHIN_TERMS and (batch.balance != 0 or any(each.noted is None for each in batch.movements)):
+    if batch.verdict is Verdict.WITHIN_TERMS and (
+        batch.balance != 0 or any(each.noted is None for each in batch.movements)
+    ):
         yield "it is within terms although it is not settled"
 
 

@@ -21,7 +21,9 @@ def movement_summary(movement: Movement, unit: str) -> str:
         return f"{booked}, held: {why_held(movement.held)}"
     if movement.noted is None or movement.difference is None:
         return f"{booked}, and no note was found"
-    difference = f"difference {figure(movement.difference, signed=True)} {unit}" if movement.difference else "they agree"
+    difference = (
+        f"difference {figure(movement.difference, signed=True)} {unit}" if movement.difference else "they agree"
+    )
     return f"{booked}, noted {figure(movement.noted)} {unit}, {difference}"
 
 
@@ -99,7 +101,8 @@ def _summary(result: Reconciliation) -> str:
     verdicts = [batch.verdict for statement in statements for batch in statement.batches]
     within, waiting = verdicts.count(Verdict.WITHIN_TERMS), verdicts.count(None)
     cited, held, no_note = (
-        sum(len(each.movements(status)) for each in statements) for status in (Status.CITED, Status.HELD, Status.NO_NOTE)
+        sum(len(each.movements(status)) for each in statements)
+        for status in (Status.CITED, Status.HELD, Status.NO_NOTE)
     )
     observations = sum(len(each.observations) for each in statements)
     refused = f"; {counted(len(result.refused), 'statement')} refused" if result.refused else ""

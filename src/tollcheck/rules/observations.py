@@ -72,14 +72,18 @@ def _about_note(note: Note, batch: Batch, statement: Statement) -> Iterator[Obse
     said, period = note.particulars, statement.period
     if said.batches and identity(batch.batch_id) not in {identity(name) for name, _ in said.batches}:
         name, line = said.batches[0]
-        yield Observation(Topic.OTHER_BATCH, f"{note.ref} is booked to {batch.batch_id}; its note names {name}", (line,))
+        yield Observation(
+            Topic.OTHER_BATCH, f"{note.ref} is booked to {batch.batch_id}; its note names {name}", (line,)
+        )
     materials = {identity(name) for name, _ in said.materials}
     if statement.material and materials and identity(statement.material) not in materials:
         name, line = said.materials[0]
         text = f"the statement is for {statement.material}; note {note.ref} names {name}"
         yield Observation(Topic.OTHER_MATERIAL, text, (line,))
-    if period and said.date_line and not any(
-        day.year == NO_YEAR or period.first <= day <= period.last for day in said.dates
+    if (
+        period
+        and said.date_line
+        and not any(day.year == NO_YEAR or period.first <= day <= period.last for day in said.dates)
     ):
         yield Observation(Topic.OUTSIDE_PERIOD, f"note {note.ref} is dated outside {period}", (said.date_line,))
 

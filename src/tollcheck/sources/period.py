@@ -16,7 +16,9 @@ from tollcheck.sources.tables import no_table
 from tollcheck.sources.text import read_lines
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
-_ENCODED_MAIL = re.compile(r"content-transfer-encoding: *(?:base64|quoted)|content-type: *(?:multipart|text/html)", re.I)
+_ENCODED_MAIL = re.compile(
+    r"content-transfer-encoding: *(?:base64|quoted)|content-type: *(?:multipart|text/html)", re.I
+)
 
 
 def is_system_file(path: Path) -> bool:

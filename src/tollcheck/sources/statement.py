@@ -26,7 +26,13 @@ def read_tables(lines: Sequence[Line], measure: Measure, pin: Pin) -> tuple[list
     """The batch rows and the bookings among the lines of one file. Either may be absent."""
     tables = find_tables(lines, (BATCH_ROWS, DETAIL, DETAIL_BY_KIND), pin.columns)
     figures = Figures(
-        ((row, name) for table in tables for row in table.rows for name in (*_FIGURES, "quantity") if name in row.cells),
+        (
+            (row, name)
+            for table in tables
+            for row in table.rows
+            for name in (*_FIGURES, "quantity")
+            if name in row.cells
+        ),
         any(table.separator == ";" for table in tables),
         measure,
         pin.decimal,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
-from tollcheck.reading.tokens import Sort, Token, tags_of
+from tollcheck.reading.tokens import Token, tags_of
 
 _ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for"}
@@ -14,14 +14,23 @@ _POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for
 def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
     """Each "page 2 of 3": the page, the count of pages or 0, and whether it only points to that page."""
     for position, token in enumerate(tokens):
-        if (bare := re.fullmatch(r"([1-4])/([2-4])", token.word)) and position and tokens[position - 1].word == "(" and bare[1] <= bare[2]:
+        if (
+            (bare := re.fullmatch(r"([1-4])/([2-4])", token.word))
+            and position
+            and tokens[position - 1].word == "("
+            and bare[1] <= bare[2]
+        ):
             yield int(bare[1]), int(bare[2]), False
         rest = [each for each in tokens[position + 1 : position + 6] if each.word not in (".", ":", "no")]
         ends_so = token.word.endswith(("sheet", "page")) and token.has("continuation")
-        if not (token.has("page") or token.word == "part" or ends_so) or not rest or (rest[0].opens_cell and token.word == "p"):
+        if (
+            not (token.has("page") or token.word == "part" or ends_so)
+            or not rest
+            or (rest[0].opens_cell and token.word == "p")
+        ):
             continue
         number, _, count = rest[0].word.partition("/")
-        if len(rest) > 2 and rest[1].word in ("of", "/") and rest[2].word.isdecimal():
+        if len(rest) > 2 and rest[1].says("of /") and rest[2].word.isdecimal():
             count = rest[2].word
         if number.isdecimal() and len(number.lstrip("0")) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
             if int(number) > 4 and (not count or token.word == "part"):
@@ -39,11 +48,25 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
             return marks[0] if marks[0] > 1 else 0
         if _is_pointer(tokens) and not (position == 0 and tokens[0].word == "overleaf"):
             return 0
-        if "continuation" in tags_of(tokens) or (position < 2 and "continued" in tags_of(tokens) and len(passages) > position + 1):
-            return next((_ORDINALS[word] for each in tokens for word in each.word.split()[:1] if word in _ORDINALS and each.has("continuation")), 2)
-        if any(token.has("carried") and token.word[0] in "bf" for token in tokens) and "elsewhere" not in tags_of(tokens):
+        if "continuation" in tags_of(tokens) or (
+            position < 2 and "continued" in tags_of(tokens) and len(passages) > position + 1
+        ):
+            return next(
+                (
+                    _ORDINALS[word]
+                    for each in tokens
+                    for word in each.word.split()[:1]
+                    if word in _ORDINALS and each.has("continuation")
+                ),
+                2,
+            )
+        if any(token.has("carried") and token.word[0] in "bf" for token in tokens) and "elsewhere" not in tags_of(
+            tokens
+        ):
             return 2
-        if any(token.sort is Sort.NUMBER and following.word == "kg" for token, following in zip(tokens, tokens[1:], strict=False)):
+        if any(
+            token.is_number and following.word == "kg" for token, following in zip(tokens, tokens[1:], strict=False)
+        ):
             return 0
     return 0
 
@@ -53,7 +76,9 @@ def mark_continued(leaf: Leaf) -> None:
     is_continued, has_figures = bool(leaf.page), False
     for passage in leaf.passages:
         own = any(sentence.figures for sentence in passage.sentences)
-        is_continued = is_continued or (has_figures and not own and len(passage.tokens) < 8 and bool(is_continuation([passage.tokens])))
+        is_continued = is_continued or (
+            has_figures and not own and len(passage.tokens) < 8 and bool(is_continuation([passage.tokens]))
+        )
         passage.is_continued, has_figures = is_continued, has_figures or own
 
 
@@ -62,9 +87,15 @@ def _is_pointer(tokens: Sequence[Token]) -> bool:
     for position, token in enumerate(tokens):
         before = [each.word for each in tokens[max(0, position - 3) : position]]
         words = token.word.split()
-        if token.has("continued") and (words[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet") or words[-1] in ("on", "in")):
+        if token.has("continued") and (
+            words[0] in ("see", "on", "to", "pto", "overleaf", "more", "sheet") or words[-1] in ("on", "in")
+        ):
             return True
-        if token.has("continuation") and not token.word.endswith(("from", "from above")) and {"see", "on", "in"} & set(before):
+        if (
+            token.has("continuation")
+            and not token.word.endswith(("from", "from above"))
+            and {"see", "on", "in"} & set(before)
+        ):
             return True
     return False
 
@@ -74,12 +105,15 @@ def announces(tokens: Sequence[Token]) -> bool:
     if _is_pointer(tokens) or any(token.has("carried") and token.word[0] == "c" for token in tokens):
         return True
     marks = list(page_marks(tokens))
-    if any((points and number > 1 and "from" not in tags_of(tokens)) or (number < count and not points) for number, count, points in marks):
+    if any(
+        (points and number > 1 and "from" not in tags_of(tokens)) or (number < count and not points)
+        for number, count, points in marks
+    ):
         return True
     at = next((position for position, token in enumerate(tokens) if token.has("continued")), None)
     if at is None or "continuation" in tags_of(tokens):
         return False
-    words = [token for token in tokens if token.sort is Sort.WORD and token.clause == tokens[at].clause]
+    words = [token for token in tokens if token.is_word and token.clause == tokens[at].clause]
     return len(words) < 3 or bool(tags_of(tokens) & {"page", "note"}) or any(token.word == "below" for token in words)
 
 
@@ -107,8 +141,16 @@ def check_complete(leaves: Sequence[Leaf]) -> None:
 
 def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool:
     leaf = passage.leaf
-    is_heading = passage is leaf.passages[0] and _has_material(leaf.passages) or passage in leaf.passages[:2] and not _is_pointer(passage.tokens)
-    if leaf.page and (is_heading or not any(token.has("continued", "continuation", "page") or token.word[0] == "c" and token.has("carried") for token in passage.tokens)):
+    is_heading = (passage is leaf.passages[0] and _has_material(leaf.passages)) or (
+        passage in leaf.passages[:2] and not _is_pointer(passage.tokens)
+    )
+    if leaf.page and (
+        is_heading
+        or not any(
+            token.has("continued continuation page") or (token.word[0] == "c" and token.has("carried"))
+            for token in passage.tokens
+        )
+    ):
         return True
     if any(each.leaf is not leaf and each.leaf.page for each in later):
         return True
@@ -116,11 +158,11 @@ def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool
         return True
     rest = [each for each in later if each.leaf is leaf]
     for position, each in enumerate(rest):
-        if is_continuation([each.tokens, []]) and not each.tokens[0].has("continued") or (
+        if (is_continuation([each.tokens, []]) and not each.tokens[0].has("continued")) or (
             is_continuation([each.tokens, []]) and position + 1 < len(rest) and _has_material(rest[position + 1 :])
         ):
             return True
-    is_bare = not _is_pointer(passage.tokens) and not any(token.has("carried", "page") for token in passage.tokens)
+    is_bare = not _is_pointer(passage.tokens) and not any(token.has("carried page") for token in passage.tokens)
     return is_bare and _has_material(rest) and _has_material(leaf.passages[: leaf.passages.index(passage)])
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
-from tollcheck.reading.mail import messages
-from tollcheck.reading.pages import announces, is_continuation
+from tollcheck.reading.layout.mail import messages
+from tollcheck.reading.layout.pages import announces, is_continuation
 from tollcheck.reading.paper import Setting, Sheet
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.tokens import Token, tokenise
@@ -77,7 +77,11 @@ def file_notes(documents: Sequence[Document], setting: Setting) -> Filing:
         if piece.ref:
             filing.of(piece.ref).sheets.append(Sheet(tuple(piece.lines)))
             named = {found.identifier: None for line in piece.lines for found in setting.refs.find(line.text)}
-            mentions += [] if piece.is_entry else [(ref, Sheet(tuple(piece.lines), True)) for ref in named if identity(ref) != identity(piece.ref)]
+            mentions += (
+                []
+                if piece.is_entry
+                else [(ref, Sheet(tuple(piece.lines), True)) for ref in named if identity(ref) != identity(piece.ref)]
+            )
     for ref, sheet in mentions:
         if identity(ref) in filing.notes or _is_mail(sheet.lines):
             filing.of(ref).sheets.append(sheet)
@@ -95,7 +99,11 @@ def _heading(line: Line, setting: Setting) -> tuple[str, str, bool] | None:
     for code in _CODE.finditer(text, 0, found[0][0] if found else len(text)):
         is_series = shape_of(code[1]) in setting.refs.shapes and not setting.batches.find(code[1])
         labelled = any(each.start(1) == code.start() for each in _NUMBERED.finditer(text))
-        if is_series and (labelled or not code[1].isdigit()) and not _TICKET.search(text[: code.end()] if code[1].isdigit() else ""):
+        if (
+            is_series
+            and (labelled or not code[1].isdigit())
+            and not _TICKET.search(text[: code.end()] if code[1].isdigit() else "")
+        ):
             found = [(code.start(), code[1], False)]
             break
     if not found:
@@ -148,7 +156,9 @@ def _pieces(lines: Sequence[Line], setting: Setting) -> Iterator[_Piece]:
 def _register(lines: Sequence[Line], setting: Setting) -> list[_Piece]:
     """A day book, with one line a movement. Each entry gets the lines over the first, and the remarks under the last."""
     headed = [(at, heading) for at, line in enumerate(lines) if (heading := _heading(line, setting))]
-    rows = {at: heading[0] for at, heading in headed if len(heading[1]) < 24 and len(re.findall(r"\d+", lines[at].text)) > 2}
+    rows = {
+        at: heading[0] for at, heading in headed if len(heading[1]) < 24 and len(re.findall(r"\d+", lines[at].text)) > 2
+    }
     if len({identity(ref) for ref in rows.values()}) < 2 or max(rows) - min(rows) >= len(rows) or min(rows) > 30:
         return []
     above, below = lines[: min(rows)], lines[max(rows) + 1 :]
@@ -172,14 +182,18 @@ def _starts_note(piece: _Piece, line: Line, heading: tuple[str, str, bool], cut:
     after_rule = after_rule or "\f" in line.text or (is_title and bool(cut) and identity(ref) != identity(piece.ref))
     if identity(ref) == identity(piece.ref):
         return after_rule and any(_WEIGHT.search(each.text) for each in piece.lines[:cut])
-    return (before == piece.heading and (bool(before) or heading[2] or after_rule)) or (after_rule and not _POINTS_AWAY.search(before + " "))
+    return (before == piece.heading and (bool(before) or heading[2] or after_rule)) or (
+        after_rule and not _POINTS_AWAY.search(before + " ")
+    )
 
 
 def _parts(piece: _Piece, setting: Setting) -> Iterator[_Piece]:
     """A rule inside a note may only draw a table. It parts off a sheet that is headed as one."""
     starts = [0]
     for position, line in enumerate(piece.lines[:-1], 1):
-        if _RULE.match(line.text) and any(each.text.strip() and not _RULE.match(each.text) for each in piece.lines[starts[-1] : position - 1]):
+        if _RULE.match(line.text) and any(
+            each.text.strip() and not _RULE.match(each.text) for each in piece.lines[starts[-1] : position - 1]
+        ):
             block = piece.lines[position : position + 8]
             block = block[: next((at for at, each in enumerate(block) if _RULE.match(each.text)), None)]
             is_new = len(line.text.strip()) > 70 and line.text.startswith("  -")
@@ -187,12 +201,16 @@ def _parts(piece: _Piece, setting: Setting) -> Iterator[_Piece]:
                 starts.append(position)
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         lines = piece.lines[start:end]
-        names = not start or any(identity(each.identifier) == identity(piece.ref) for line in lines for each in setting.refs.find(line.text))
+        names = not start or any(
+            identity(each.identifier) == identity(piece.ref) for line in lines for each in setting.refs.find(line.text)
+        )
         yield _Piece(lines, piece.ref if names else "")
 
 
 def _tokenised(lines: Sequence[Line], setting: Setting) -> list[list[Token]]:
-    return [tokens for line in lines if (tokens := tokenise(Line(line.file, line.number, line.text[:500]), setting.words))]
+    return [
+        tokens for line in lines if (tokens := tokenise(Line(line.file, line.number, line.text[:500]), setting.words))
+    ]
 
 
 def _awaits(piece: _Piece, setting: Setting) -> bool:
@@ -217,7 +235,13 @@ def _tie_loose(pieces: Sequence[_Piece], filing: Filing, setting: Setting) -> No
         own = next((found[1] for line in piece.lines[:4] if (found := _NUMBERED.search(line.text))), "")
         if piece.above and identity(own) in piece.labelled(_TICKET) and not _TICKET.search(piece.lines[0].text):
             own = ""
-        if own and not continues and not owners and len(own) > 2 and any(_WEIGHT.search(line.text) for line in piece.lines):
+        if (
+            own
+            and not continues
+            and not owners
+            and len(own) > 2
+            and any(_WEIGHT.search(line.text) for line in piece.lines)
+        ):
             piece.ref = own
             continue
         if not owners or (piece.above and piece.above.ref in owners):
@@ -234,7 +258,9 @@ def _tie_loose(pieces: Sequence[_Piece], filing: Filing, setting: Setting) -> No
 
 
 def _fits(piece: _Piece, note: _Piece, setting: Setting) -> bool:
-    named, other = ({name for name in each.labelled(_BATCH) if shape_of(name) in setting.batches.shapes} for each in (piece, note))
+    named, other = (
+        {name for name in each.labelled(_BATCH) if shape_of(name) in setting.batches.shapes} for each in (piece, note)
+    )
     return bool(note.ref) and (not named or not other or bool(named & other))
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from tollcheck.core.readings import Reason, Settled
-from tollcheck.reading.events import Act, Event
-from tollcheck.reading.paper import MATERIAL, Leaf, Role, Setting, Unsettled
-from tollcheck.reading.resolver import resolve
-from tollcheck.reading.weights import Findings
-from tollcheck.reading.working import Working
+from tollcheck.reading.paper import STATED, Leaf, Role, Setting, Unsettled
+from tollcheck.reading.remarks.events import Act, Event
+from tollcheck.reading.remarks.findings import Findings
+from tollcheck.reading.settling.resolver import resolve
 
 
-def settle(found: Findings, setting: Setting, working: Working) -> Settled:
-    stating = (*MATERIAL, Role.TOTAL, Role.GROSS)
-    figures = [each for each in found.printed if each.role in stating and not each.is_count and not each.is_extra]
+def settle(found: Findings, setting: Setting) -> Settled:
+    working = found.working
+    figures = [each for each in found.weights(*STATED, Role.GROSS) if not each.is_extra]
     versions = list(dict.fromkeys(each.leaf for each in figures if not each.leaf.page))
     if len(versions) < 2:
         return resolve(found.printed, found.events, setting, working)

@@ -28,7 +28,9 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
     header: int | None = None
     rows = 0
     for position, tokens in enumerate(lines):
-        if not tokens or (len(tokens) > 3 and [token.word for token in tokens] == [str(n + 1) for n in range(len(tokens))]):
+        if not tokens or (
+            len(tokens) > 3 and [token.word for token in tokens] == [str(n + 1) for n in range(len(tokens))]
+        ):
             continue
         if _is_header(tokens) and not (header is not None and rows and _fits(lines[header], tokens, rows)):
             if header is not None and not rows and _is_second_row(lines[header], tokens):
@@ -55,7 +57,11 @@ def _is_header(tokens: list[Token]) -> bool:
     if any(token.word == ":" for cell in cells for token in cell[:-1]):
         return False
     tags = tags_of(tokens)
-    has_unit = any(token.word in UNITS and len(token.word) > 1 and (len(cell) < 3 or token is not cell[-1]) for cell in cells for token in cell)
+    has_unit = any(
+        token.word in UNITS and len(token.word) > 1 and (len(cell) < 3 or token is not cell[-1])
+        for cell in cells
+        for token in cell
+    )
     is_moved = tags & _OTHER_HEADS or any(token.word in _MOVED_HEADS for token in tokens)
     return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and is_moved))
 
@@ -68,16 +74,18 @@ def _is_second_row(header: list[Token], tokens: list[Token]) -> bool:
     for cell in cells:
         head = _nearest(heads, cell)
         at = header.index(head[-1]) + 1
-        header[at:at] = [Token(t.sort, t.word, head[-1].line, head[-1].start, head[-1].end, False, t.tags) for t in cell]
+        header[at:at] = [
+            Token(t.sort, t.word, head[-1].line, head[-1].start, head[-1].end, False, t.tags) for t in cell
+        ]
     return True
 
 
 def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
     heads, cells = cells_of(header), cells_of(tokens)
     if len(heads) == 1:
-        alone = tokens[0].sort is Sort.NUMBER and all(token.word in UNITS or token.has("net") for token in tokens[1:])
+        alone = tokens[0].is_number and all(token.word in UNITS or token.has("net") for token in tokens[1:])
         return alone and not rows
-    if not any(token.sort is Sort.NUMBER for token in tokens):
+    if not any(token.is_number for token in tokens):
         return False
     if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
         return False
@@ -85,7 +93,7 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
 
 
 def _is_figure(cell: Cell) -> bool:
-    return any(token.sort is Sort.NUMBER for token in cell[:2]) and len(cell) < 8
+    return any(token.is_number for token in cell[:2]) and len(cell) < 8
 
 
 def _assign(header: list[Token], tokens: list[Token]) -> None:

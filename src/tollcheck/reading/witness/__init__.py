@@ -38,7 +38,7 @@ def weight_roles(figure: Figure) -> dict[str, float]:
 
 def is_familiar(tokens: Sequence[Token]) -> bool:
     """Whether the witness knows enough of a remark's words to judge it. Names do not count."""
-    words = [token for token in tokens if token.sort is Sort.WORD and token.text.islower()]
+    words = [token for token in tokens if token.is_word and token.text.islower()]
     known = sum(bool(token.tags) or f"w {token.word}" in _weights("remarks") for token in words)
     return len(words) < 3 or known * 3 > len(words)
 
@@ -88,7 +88,11 @@ def weight_features(figure: Figure) -> set[str]:
     features |= {f"x {word} {tag}" for word in near for tag in subjects}
     for other in sentence.passage.sentences:
         if other is not sentence:
-            side = "p" if other.tokens[0] in sentence.passage.tokens[: sentence.passage.tokens.index(figure.token)] else "n"
+            side = (
+                "p"
+                if other.tokens[0] in sentence.passage.tokens[: sentence.passage.tokens.index(figure.token)]
+                else "n"
+            )
             for word, tags in words_of(other.tokens):
                 features |= {f"{side} {word[:6]}", *(f"{side}t {tag}" for tag in tags)}
     return features

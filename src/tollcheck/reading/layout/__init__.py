@@ -8,8 +8,8 @@ from tollcheck.core.dates import dates_of
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS
-from tollcheck.reading.columns import head_columns, separator_of, spaced
-from tollcheck.reading.mail import messages
+from tollcheck.reading.layout.columns import head_columns, separator_of, spaced
+from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.paper import Leaf, Passage, Sentence, Setting, Sheet
 from tollcheck.reading.tokens import Sort, Token, tags_of, tokenise
 
@@ -74,7 +74,13 @@ def _passages(leaf: Leaf, lines: list[list[Token]]) -> Iterator[Passage]:
     tables = head_columns(lines)
     passage: Passage | None = None
     for position, tokens in enumerate(lines):
-        if passage and tokens and position not in tables and not passage.table and _runs_on(lines[position - 1], tokens):
+        if (
+            passage
+            and tokens
+            and position not in tables
+            and not passage.table
+            and _runs_on(lines[position - 1], tokens)
+        ):
             tokens[0].opens_cell = False
             passage.tokens = [*passage.tokens, *tokens]
             continue
@@ -90,12 +96,12 @@ def _passages(leaf: Leaf, lines: list[list[Token]]) -> Iterator[Passage]:
 def _runs_on(above: list[Token], below: list[Token]) -> bool:
     """Whether a line goes on with the sentence that the line above left unfinished."""
     last, first = above[-1], below[0]
-    if sum(token.opens_cell for token in below[1:]) > 1 or last.word in (".", "!", "?"):
+    if sum(token.opens_cell for token in below[1:]) > 1 or last.says(". ! ?"):
         return False
-    if last.sort is Sort.NUMBER and first.word in UNITS and not any(token.opens_cell for token in above[1:]):
+    if last.is_number and first.word in UNITS and not any(token.opens_cell for token in above[1:]):
         return True
-    words = [token for token in above if token.sort is Sort.WORD]
-    if len(words) < 4 or last.sort is Sort.NUMBER and not first.has("small", "joint"):
+    words = [token for token in above if token.is_word]
+    if len(words) < 4 or (last.is_number and not first.has("small joint")):
         return False
     if last.text in _RUNS_ON or (last.has("small") and last.text.islower() and not first.text[0].isupper()):
         return True
@@ -110,17 +116,21 @@ def _split(passage: Passage) -> Iterator[list[Token]]:
     tokens, start = passage.tokens, 0
     for position in range(1, len(tokens) - 1):
         before, token, after = tokens[position - 1 : position + 2]
-        if passage.table or token.word not in (".", "!", "?", ";") or after.word in (".", ":", ",", ")", '"', "]", "?", "!"):
+        if (
+            passage.table
+            or token.word not in (".", "!", "?", ";")
+            or after.word in (".", ":", ",", ")", '"', "]", "?", "!")
+        ):
             continue
         if token.word == "?" and after.opens_cell:
             continue
-        short = before.has("abbreviation") or (len(before.word) == 1 and before.sort is Sort.WORD and before.word != "t")
-        label = after.sort is Sort.NUMBER and before.has("net", "gross", "tare", "weight", "weighing", "quantity") and position < 4
-        unit = before.word in UNITS and after.text[0].islower() and after.has("net", "gross", "each")
-        unit = unit or (before.word in UNITS and after.sort is Sort.NUMBER and tokens[position - 2].sort is not Sort.NUMBER)
+        short = before.has("abbreviation") or (len(before.word) == 1 and before.is_word and before.word != "t")
+        label = after.is_number and before.has("net gross tare weight weighing quantity") and position < 4
+        unit = before.word in UNITS and after.text[0].islower() and after.has("net gross each")
+        unit = unit or (before.word in UNITS and after.is_number and tokens[position - 2].sort is not Sort.NUMBER)
         if token.word == "." and ((short and (before.word != "no" or after.sort is not Sort.WORD)) or label or unit):
             continue
-        if token.word == "." and position == 1 and before.sort is Sort.NUMBER:
+        if token.word == "." and position == 1 and before.is_number:
             continue
         yield tokens[start : position + 1]
         start = position + 1
@@ -131,14 +141,17 @@ def _sentence(passage: Passage, tokens: list[Token]) -> Sentence:
     clause = 0
     for before, token in pairwise(tokens):
         sign = token.word == "-" and token.line.text[token.end : token.end + 1].isdigit()
-        labelled = before.word in (":", "?") or token.word == ":"
-        if (token.opens_cell and not labelled) or (token.word in _CLAUSE_MARKS and not sign) or token.has("joint"):
-            clause += 1
-        elif before.word in (")", "]") and not labelled:
+        labelled = before.says(": ?") or token.word == ":"
+        if (
+            (token.opens_cell and not labelled)
+            or (token.word in _CLAUSE_MARKS and not sign)
+            or token.has("joint")
+            or (before.says(") ]") and not labelled)
+        ):
             clause += 1
         token.clause = clause
     small = sum(token.has("small") for token in tokens)
-    words = sum(token.sort is Sort.WORD for token in tokens)
+    words = sum(token.is_word for token in tokens)
     cells = 1 + sum(token.opens_cell for token in tokens[1:])
     is_prose = not passage.table and (small > cells or (small == cells == 1 and words > 5))
     return Sentence(passage, tokens, tags_of(tokens), is_prose)

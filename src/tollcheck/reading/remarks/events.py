@@ -6,6 +6,7 @@ from datetime import date
 from enum import Enum
 
 from tollcheck.core.dates import dates_of
+from tollcheck.core.places import Line
 from tollcheck.core.readings import Reason
 from tollcheck.reading.layout import minute_in
 from tollcheck.reading.paper import Figure, Leaf, Passage, Sentence
@@ -54,6 +55,10 @@ class Event:
     is_firm: bool = False
 
     @property
+    def lines(self) -> tuple[Line, ...]:
+        return self.sentence.lines
+
+    @property
     def passage(self) -> Passage:
         return self.sentence.passage
 
@@ -81,4 +86,12 @@ def same_remark(one: Event, other: Event) -> bool:
     if all(any(part is not None for part in stamp) for stamp in stamps):
         return stamps[0] == stamps[1]
     passages = one.leaf.passages
-    return bool(one.leaf.headers) or one.leaf.is_slip or abs(passages.index(one.passage) - passages.index(other.passage)) == 1
+    return (
+        bool(one.leaf.headers)
+        or one.leaf.is_slip
+        or abs(passages.index(one.passage) - passages.index(other.passage)) == 1
+    )
+
+
+def of(events: Sequence[Event], *acts: Act) -> list[Event]:
+    return [event for event in events if event.act in acts]

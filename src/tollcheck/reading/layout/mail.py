@@ -60,6 +60,10 @@ def _header_block(texts: Sequence[str], position: int, in_thread: bool) -> list[
         ends = [*(each.start() for each in found[1:]), len(text)]
         names = ["subject" if each[1].lower() == "re" else each[1].lower() for each in found]
         block.append([(name, each.end(), end) for name, each, end in zip(names, found, ends, strict=True)])
-    named = {name: text[start:end] for text, line in zip(texts[position : position + 30], block, strict=False) for name, start, end in line}
+    named = {
+        name: text[start:end]
+        for text, line in zip(texts[position : position + 30], block, strict=False)
+        for name, start, end in line
+    }
     is_mail = "from" in named and ("subject" in named or "@" in named["from"] or in_thread)
     return block if is_mail or ("subject" in named and not position) else []

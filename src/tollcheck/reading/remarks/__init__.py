@@ -1,0 +1,1 @@
+"""What remarks do: who speaks, of what, and whether it changes the quantity."""

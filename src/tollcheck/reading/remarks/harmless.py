@@ -1,0 +1,131 @@
+"""A remark that names no act is passed over only if it is recognised as being about something else."""
+
+from itertools import groupby
+
+from tollcheck.core.quantities import UNITS, unit_of
+from tollcheck.core.readings import Reason
+from tollcheck.reading import witness
+from tollcheck.reading.layout.pages import is_about_pages
+from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL
+from tollcheck.reading.remarks.events import Act, Event
+from tollcheck.reading.remarks.remark import Remark
+from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS
+from tollcheck.reading.tokens import Sort, has, lower_words, says
+
+_ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct overstated understated replaced"
+_RISKS = f"{_ALARMS} open negation extra including less more refuse"
+_LABELS = f"{QUANTITY_WORDS} weighing material moved numbered ordinal unit_label ticket carried container carrier"
+
+# How sure the witness must be before it holds a note. A form is mostly names and labels, and a remark is not.
+_A_REMARK, _A_PHRASE, _BESIDE_THE_POINT, _A_NAME, _A_BURIED_CLAUSE = 0.5, 0.7, 0.85, 0.9, 0.93
+
+
+def unless_harmless(remark: Remark) -> Event | None:
+    if remark.has_weight or _is_part_of_the_form(remark):
+        return None
+    if event := _as_an_answer(remark):
+        return event
+    if _is_known_to_be_harmless(remark) or not _may_bear(remark):
+        return None
+    reason = Reason.WEIGHT_DOUBTED if remark.has("wrong hedge illegible unweighed") else Reason.UNEXPLAINED_REMARK
+    return remark.does(Act.DOUBT, reason, firm=remark.has("unweighed") and remark.sentence.has("extra"))
+
+
+def _is_part_of_the_form(remark: Remark) -> bool:
+    """A page number, a label, the rest of someone else's claim, or words about a weight that is set aside."""
+    sentence = remark.sentence
+    if any(each.sentence is sentence and not each.is_firm for each in remark.follows(Act.CLAIM)):
+        return not remark.has("ours accept open hedge confirm correct")
+    if is_about_pages(sentence) and not remark.has(f"{_ALARMS} including refuse"):
+        return True
+    labels = f"{_LABELS} including" if sentence.figures else _LABELS
+    if all(token.has(labels) or token.word in UNITS for token in remark.words) and not remark.has(f"{_ALARMS} extra"):
+        return True
+    is_aside = bool(sentence.weights) and all(each.role in NOT_MATERIAL for each in sentence.weights)
+    return is_aside and not remark.cue("including") and not remark.has("open wrong cancel partial")
+
+
+def _is_field(remark: Remark) -> bool:
+    """A form's `label: value` whose label is a known other subject."""
+    colon = next((position for position, token in enumerate(remark.tokens[:5]) if token.word == ":"), 0)
+    label = remark.tokens[:colon]
+    is_other = has(label, "topic from to processor_label kind_label material batch boilerplate")
+    return is_other and not has(label, QUANTITY_WORDS) and not remark.has(_RISKS)
+
+
+def _as_an_answer(remark: Remark) -> Event | None:
+    """After a claim or a change, any remark may be what became of it."""
+    is_name = (len(lower_words(remark.tokens)) < 2 and not remark.has(_RISKS)) or _is_field(remark)
+    is_name = is_name and not remark.has("party accept say reinstate reweigh amendment correct")
+    if not (remark.in_dispute or remark.is_changed) or is_name or remark.sentence.passage.table:
+        return None
+    likely, is_cancelled = remark.likely, bool(remark.follows(Act.CANCEL))
+    if remark.in_dispute and likely["refuse"] > 0.6:
+        return remark.does(Act.REFUSE)
+    looks_back = says(remark.tokens, "original prior after_all") and remark.has(
+        f"{QUANTITY_WORDS} governs amendment later"
+    )
+    if remark.is_changed and looks_back:
+        return remark.is_unclear(firm=likely["explain"] + likely["other"] < 0.7)
+    if likely["confirm"] > 0.7 and not is_cancelled:
+        return remark.does(Act.CONFIRM)
+    unsettling = likely["open"] + likely["withdraw"] * remark.is_changed + likely["accept"] * remark.in_dispute
+    unsettling += (likely["reinstate"] + likely["confirm"]) * is_cancelled
+    return remark.does(Act.DOUBT, Reason.UNEXPLAINED_REMARK) if unsettling > 0.3 else None
+
+
+def _is_known_to_be_harmless(remark: Remark) -> bool:
+    """It names the unit that the figures are in, leaves packaging out, or is small print about what might happen."""
+    figures = [each for each in remark.sentence.passage.leaf.figures if each.role in MATERIAL or each.is_count]
+    units = {(each.original or each).unit for each in figures} - {"kg", ""}
+    names_unit = any(unit_of(word) in units for token in remark.words for word in token.word.split())
+    if names_unit and remark.has("weight scale printed unit_label equivalent"):
+        return not remark.has(f"{_ALARMS} open extra including refuse partial")
+    if remark.has("excluding") and remark.has(PACKING_WORDS):
+        return not remark.has(f"{_ALARMS} open negation including less more refuse partial material")
+    return remark.words[0].says("if any unless") and not remark.has(QUANTITY_WORDS) and not remark.sentence.figures
+
+
+def _is_whole(remark: Remark) -> bool:
+    """Whether the remark is a whole sentence of words, and not a cell or a line of codes."""
+    has_codes = any(token.sort in (Sort.CODE, Sort.NUMBER) for token in remark.tokens)
+    return len(remark.tokens) == len(remark.sentence.tokens) and not has_codes
+
+
+def _may_bear(remark: Remark) -> bool:
+    tokens = remark.tokens
+    if len(remark.words) < 2 and not _is_whole(remark) and not remark.has(_RISKS):
+        return False
+    is_question = tokens[-1].word == "?" and len(remark.words) > 3
+    if is_question and remark.has(QUANTITY_WORDS) and remark.has("confirm wrong hedge"):
+        return True
+    clauses = [list(group) for _, group in groupby(tokens, key=lambda token: token.clause)]
+    if len(clauses) > 1 and any(len(each) > 4 and witness.bearing(each) > _A_BURIED_CLAUSE for each in clauses):
+        return True
+    limit = _limit(remark)
+    return witness.bearing(tokens) > limit or (limit == _A_REMARK and not witness.is_familiar(tokens))
+
+
+def _limit(remark: Remark) -> float:
+    sentence, lower = remark.sentence, len(lower_words(remark.tokens))
+    passages = sentence.passage.leaf.passages
+    is_phrase = not remark.has(f"{_RISKS} partial weight quantity net reweigh") and not (lower and remark.has("scale"))
+    is_name = lower < 2 and (not _is_whole(remark) or any(token.text.istitle() for token in remark.words[1:]))
+    is_heading = not remark.has("small moved") and not any(
+        each.figures for each in passages[: passages.index(sentence.passage)]
+    )
+    if (is_phrase and (is_name or is_heading)) or _is_field(remark):
+        return _A_NAME
+    is_request = remark.words[0].says("please pls kindly do keep store never")
+    is_request = is_request and not remark.has(
+        f"{QUANTITY_WORDS} note printed cancel withdraw reweigh deduct add governs"
+    )
+    describes_goods = bool(sentence.weights) and not remark.has(f"{_ALARMS} open negation less more partial")
+    if (
+        is_request
+        or describes_goods
+        or (is_phrase and remark.has("boilerplate"))
+        or (is_name and not remark.has(_RISKS))
+    ):
+        return _BESIDE_THE_POINT
+    return _A_PHRASE if is_phrase and not _is_whole(remark) else _A_REMARK

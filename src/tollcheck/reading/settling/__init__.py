@@ -1,0 +1,1 @@
+"""From printed figures and events to one quantity."""
