@@ -76,3 +76,9 @@ def values_of(digits: str) -> dict[str, Decimal]:
         for mark, match in matches.items()
         if match
     }
+
+
+def is_slip_of_keys(one: Decimal, other: Decimal) -> bool:
+    """Whether two figures differ only by digits that are swapped, or by one digit more."""
+    first, second = sorted((plain(one), plain(other)), key=len)
+    return sorted(first) == sorted(second) or any(second[:at] + second[at + 1 :] == first for at in range(len(second)))

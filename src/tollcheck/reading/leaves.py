@@ -6,7 +6,7 @@ from tollcheck.core.records import Kind
 from tollcheck.reading.figures import find_figures, label_figures
 from tollcheck.reading.filing import Filed
 from tollcheck.reading.layout import lay_out
-from tollcheck.reading.layout.pages import announces, is_continuation, mark_continued
+from tollcheck.reading.layout.pages import announces, is_continuation, mark_continued, page_marks
 from tollcheck.reading.paper import STATED, Leaf, Role, Setting
 from tollcheck.reading.particulars import kinds_of
 from tollcheck.reading.references import shape_of
@@ -29,7 +29,7 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
         for passage in leaf.passages:
             label_figures(passage, setting.measure)
     if len(leaves) > 1:
-        leaves.sort(key=_reading_order)
+        leaves = _each_page_once(sorted(leaves, key=_reading_order))
     for leaf in (leaf for leaf in leaves[1:] if not leaf.page):
         if _announces_more(leaves[0]) and not leaf.headers and not has(leaf.tokens, "own correct reweigh cancel"):
             leaf.page = 2
@@ -48,6 +48,15 @@ def _distinct(leaves: Sequence[Leaf]) -> list[Leaf]:
         body = [passage for passage in leaf.passages if passage.tokens is not leaf.headers.get("subject")]
         kept.setdefault(tuple(token.word for passage in body or leaf.passages for token in passage.tokens), leaf)
     return [leaf for leaf in leaves if leaf in kept.values()]
+
+
+def _each_page_once(leaves: Sequence[Leaf]) -> list[Leaf]:
+    """A numbered page that was sent again, with the same figures, is one page."""
+    kept: dict[object, Leaf] = {}
+    for leaf in leaves:
+        is_numbered = leaf.page and any(page_marks(leaf.passages[0].tokens))
+        kept.setdefault((leaf.page, *(each.value for each in leaf.figures)) if is_numbered else leaf, leaf)
+    return list(kept.values())
 
 
 def _mark_other_notes(leaf: Leaf, ref: str) -> None:

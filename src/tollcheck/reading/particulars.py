@@ -11,7 +11,7 @@ from tollcheck.core.readings import Particulars
 from tollcheck.core.records import Kind
 from tollcheck.reading.paper import MATERIAL, Figure, Leaf, Passage, Setting
 from tollcheck.reading.references import shape_of
-from tollcheck.reading.tokens import Sort, Token, has
+from tollcheck.reading.tokens import Sort, Token, has, says
 
 _INWARD = frozenset({Kind.RETURN, Kind.OUTPUT})
 _TICKED = re.compile(r"[(\[][xX✓✔][)\]]|[☒☑]")
@@ -100,6 +100,8 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
             kinds = {Kind.ISSUE} if has(signs, "outward") or may_be_outward else set()
             kinds |= _inward_kinds(everything) if has(signs, "inward unused") or may_be_inward else set()
             return frozenset(kinds), signs[0].line
+    if says(everything, "received") and has(everything, "finished") and not has(everything, "outward_hint"):
+        return _INWARD, next(token.line for token in everything if token.word == "received")
     if has(everything, "outward_hint") and not has(everything, "inward_hint finished"):
         return frozenset({Kind.ISSUE}), next(token.line for token in everything if token.has("outward_hint"))
     return frozenset(Kind), None

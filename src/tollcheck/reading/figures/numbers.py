@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from tollcheck.core.quantities import UNITS, ZERO
+from tollcheck.core.quantities import UNITS, ZERO, is_slip_of_keys
 from tollcheck.core.records import Measure
 from tollcheck.reading.figures.units import LABELS, WEIGHT_LABELS, is_measure, unit_after, unit_in
 from tollcheck.reading.figures.values import give_value
 from tollcheck.reading.paper import Figure, Leaf, Sentence
-from tollcheck.reading.remarks.subjects import is_about_a_number
+from tollcheck.reading.remarks.subjects import is_about_a_number, is_another_number
 from tollcheck.reading.tokens import Sort, Token, has, lower_words, says
 
 _FILLERS = ": ? . = ( ) [ ] , - + ~ is of was in now at to by be"
 _MAY_FOLLOW = "on please pls for after before going here today"
 _CUES = "correct reweigh add deduct overstated understated equivalent say ask wrong later governs struck uncharged"
+_DIRECTIONS = "add deduct overstated understated more less extra wrong"
 _LETTER_LABELS = {"G": "gross", "T": "tare", "N": "net"}
+_LESSER = {"kg": ("g",), "t": ("kg",), "lb": ("oz",), "quintal": ("kg",)}
 _SMUDGED = re.compile(r"[\d?\ufffd][\d.,?\ufffd*#_a-z]*|.*[?\ufffd\[].*")
 
 
@@ -41,6 +43,8 @@ def tag_letter_labels(sentence: Sentence) -> None:
 
 def figure_at(sentence: Sentence, position: int, mark: str, measure: Measure) -> Figure | None:
     tokens, token = sentence.tokens, sentence.tokens[position]
+    if _lacks_its_number(tokens, position):
+        return Figure(sentence, token, position, position, ZERO, UNITS[token.word], "its number is missing")
     if token.sort not in (Sort.NUMBER, Sort.CODE) or token.has("own foreign batch_id"):
         return None
     unit, last = unit_after(tokens, position, measure)
@@ -57,13 +61,26 @@ def figure_at(sentence: Sentence, position: int, mark: str, measure: Measure) ->
     return figure
 
 
+def _lacks_its_number(tokens: Sequence[Token], position: int) -> bool:
+    """Whether a row has `kg net` and no weight before it, where one was left out or torn off."""
+    is_unit = tokens[position].says("kg kgs lb lbs") and says(tokens[position + 1 : position + 2], "net nett")
+    if not is_unit or not position or not (tokens[position].opens_cell or tokens[position - 1].word == "]"):
+        return False
+    return not tokens[position - 1].is_number and not any(
+        each.is_number for each in tokens[position + 2 : position + 4]
+    )
+
+
 def drop_far_numbers(leaves: Sequence[Leaf]) -> None:
     """A loose number is kept only in a remark after a weight, and within a third of that weight."""
     weights = [each for leaf in leaves for each in leaf.figures if not each.is_loose and not each.is_count]
     for figure in [each for leaf in leaves for each in leaf.figures if each.is_loose]:
         own = [each for each in weights if each.leaf is figure.leaf]
         known = [each for each in own if each.line.number <= figure.sentence.lines[0].number] if own else weights
-        is_near = any(each.value * 2 <= figure.value * 3 <= each.value * 4 for each in known)
+        is_near = any(
+            each.value * 2 <= figure.value * 3 <= each.value * 4 or is_slip_of_keys(each.value, figure.value)
+            for each in known
+        )
         if not is_near or not lower_words(figure.sentence.tokens):
             figure.sentence.figures.remove(figure)
 
@@ -147,7 +164,7 @@ def _label_before(figure: Figure, measure: Measure) -> tuple[list[Token], str]:
             follows_figure = at > 1 and (follows_number or (not token.opens_cell and tokens[at - 1].word in UNITS))
             if follows_figure and not label and not has(tokens[:at], LABELS):
                 break
-        elif not token.says(_FILLERS) and not token.has("moved ordered actual hedge correct equivalent"):
+        elif not token.says(f"{_FILLERS} /") and not token.has("moved ordered actual hedge correct equivalent"):
             break
         label.append(token)
     return label, unit
@@ -175,9 +192,29 @@ def _may_be_weight(figure: Figure, after: Token | None) -> bool:
             or (_is_plate_letters(before) and not before.tags)
         ):
             return False
-    if len(token.word) < 3 and not (has(earlier[-1:], "add deduct") or says(earlier[-1:], "by")):
+    if _has_direction(figure):
+        figure.is_loose = False
+    elif len(token.word) < 3:
         return False
-    return bool(earlier or after) and not is_about_a_number(sentence.passage.before(token))
+    elif is_about_a_number(figure):
+        # Even so, a number as near as a slip of the keys is looked at, unless it is plainly some other number.
+        figure.is_loose = True
+        return not is_another_number(figure)
+    return bool(earlier or after)
+
+
+def _has_direction(figure: Figure) -> bool:
+    tokens, at = figure.sentence.tokens, figure.first
+    lead = [
+        each for each in tokens[max(0, at - 2) : at] if each.clause == figure.token.clause and not each.has("small")
+    ][-1:]
+    lead = [each for each in lead if not each.has("particle")]
+    return (
+        has(lead, _DIRECTIONS)
+        or says(lead, "by")
+        or has(tokens[at + 1 : at + 2], "overstated understated more less")
+        and not has(tokens[at + 1 : at + 2], "particle")
+    )
 
 
 def _is_plate_letters(token: Token) -> bool:
@@ -188,7 +225,11 @@ def _is_damaged_weight(figure: Figure, measure: Measure) -> bool:
     """Whether something that is not a number stands where a weight should: `4?30 kg`, `47O4 kg`, `400-450 kg`."""
     token, unit = figure.token, figure.sentence.tokens[figure.last]
     beside_unit = is_measure(figure.unit, measure) and len(unit.word) > 1 and not unit.opens_cell
-    in_place = has(_label_before(figure, measure)[0], "net gross tare") or has(token.heading, WEIGHT_LABELS)
+    in_place = (
+        has(_label_before(figure, measure)[0], "net gross tare correct")
+        and not is_about_a_number(figure)
+        or has(token.heading, WEIGHT_LABELS)
+    )
     is_mostly_digits = sum(map(str.isdigit, token.word)) * 2 >= len(token.word) - 3
     is_smudged = in_place and is_mostly_digits and _SMUDGED.fullmatch(token.word)
     return bool(beside_unit or is_smudged or re.search(r"\d.*(?:kgs?|lbs?)$", token.word))
@@ -201,6 +242,23 @@ def _doubt_of_place(figure: Figure) -> str:
     if " " in token.word and not token.has("spelt") and is_named and _numbers_a_thing(figure):
         return "its first digits may be a number of their own"
     beside = tokens[figure.last + 1 : figure.last + 3]
+    if (
+        figure.unit
+        and len(beside) == 2
+        and beside[0].is_number
+        and not beside[0].opens_cell
+        and UNITS.get(beside[1].word) in _LESSER.get(figure.unit, ())
+    ):
+        return f"it goes on in {beside[1].text}"
+    if (
+        figure.is_bare
+        and len(
+            {UNITS[each.word] for each in tokens[max(0, figure.first - 7) : figure.first] if each.says("kg kgs lb lbs")}
+        )
+        > 1
+        and says(beside[:1], "/")
+    ):
+        return "its label has two units"
     is_in_a_series = bool(beside) and beside[0].is_number and len(beside[0].word) > 2
     if figure.is_bare and not token.heading and is_in_a_series and all(each.opens_cell for each in beside):
         return "the line has several figures after one label"

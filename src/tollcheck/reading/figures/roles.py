@@ -73,18 +73,27 @@ def _nearest_words(figure: Figure) -> list[Token]:
 def _is_uncharged(figure: Figure) -> bool:
     sentence, following = figure.sentence, figure.after(whole=True)
     if figure.is_labelled("uncharged") or (
-        sentence.has("uncharged") and (len(sentence.weights) == 1 or figure.passage.table)
+        sentence.has("uncharged") and len(sentence.lines) == 1 and (len(sentence.weights) == 1 or figure.passage.table)
     ):
         return True
+    if any(says(each.heading, "chargeable") and each.says("n no") for each in sentence.tokens):
+        return True
     is_last = not any(each.first > figure.last for each in sentence.weights)
-    return has(following, "uncharged") and (is_last or says(following[:1], "("))
+    return has((each for each in following if each.line is figure.line), "uncharged") and (
+        is_last or says(following[:1], "(")
+    )
 
 
 def _weighed(figure: Figure, label: Sequence[Token]) -> Role | None:
     """A gross, a tare, or one of two weighings."""
     sentence, nearest = figure.sentence, _nearest_words(figure)
-    if not has(label, "net carrier container") and says(figure.after()[:1], "full empty"):
-        return Role.TARE if says(figure.after()[:1], "empty") else Role.GROSS
+    beside = [*figure.before()[-1:], *figure.after()[:1]]
+    if not has(label, "net carrier container") and (
+        says(beside, "full")
+        or says(beside, "empty")
+        and (says(figure.after()[:1], "empty") or says(sentence.tokens, "full"))
+    ):
+        return Role.TARE if says(beside, "empty") else Role.GROSS
     if sentence.has("vehicle") and not has(label, "net carrier vessel") and not figure.passage.table:
         if says(label, "empty"):
             return Role.TARE
@@ -97,6 +106,8 @@ def _weighed(figure: Figure, label: Sequence[Token]) -> Role | None:
             return Role.GROSS
     if has(label, "tare") and (has(nearest, "tare") or not has(nearest, "net")) and not is_net_of_something(label):
         return Role.TARE
+    if says(label, "all_in") and has(label, "net"):
+        return Role.TOTAL
     if has(label, "gross") and (has(nearest, "gross") or not has(nearest, "net")):
         return Role.GROSS
     return Role.WEIGHING if has(label, "weighing") and not has(label, "net") else None
@@ -104,6 +115,8 @@ def _weighed(figure: Figure, label: Sequence[Token]) -> Role | None:
 
 def _is_sample(figure: Figure, label: Sequence[Token]) -> bool:
     named = [token for token in label if figure.value < 50 or not token.says("qc lab laboratory")]
+    if len(figure.sentence.weights) == 1 and figure.value < 50 and not figure.sentence.is_prose:
+        return figure.sentence.has("sample")
     is_the_goods = has(_nearest_words(figure), "net") and has(label, "material moved")
     return has(named, "sample") and not is_the_goods and not is_net_of_something(label)
 

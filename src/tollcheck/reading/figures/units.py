@@ -74,6 +74,8 @@ def _unit_nearby(figure: Figure, declared: str, measure: Measure) -> str:
     for token in sentence.tokens if may_be_count else ():
         if token.is_word and token.opens_cell and has(token.heading, "unit_label"):
             return unit_in(token, measure) or unit_of(token.word)
+    if heading and is_measure(unit_in(sentence.tokens[0], measure), measure):
+        return unit_in(sentence.tokens[0], measure)
     if any(token.word.startswith("in k") for token in sentence.tokens):
         return "kg"
     if may_be_count and any(has(each.token.heading, WEIGHT_LABELS) for each in sentence.figures):

@@ -1,5 +1,6 @@
 """From a sheet's lines to leaves, passages, sentences and clauses."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
@@ -13,6 +14,8 @@ from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.paper import Leaf, Passage, Sentence, Setting, Sheet
 from tollcheck.reading.tokens import Sort, Token, tags_of, tokenise
 
+_UNTICKED = re.compile(r"\s*(?:\[ \]|\( \)|☐)")
+_TICKED = re.compile(r"[(\[][xX✓✔][)\]]|[☒☑]")
 _CLAUSE_MARKS = {",", ";", "(", ")", "[", "]", "-", "=", "/", '"', "->", "=>", "→"}
 _RUNS_ON = {",", "to", "for", "from", "at", "by", "on", "in", "and", "or", "than", "the", "of", "a", "our", "with"}
 
@@ -30,6 +33,12 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
         for line, column in message.body:
             separator = separator if separator and separator in line.text else separator_of(line.text)
             lines.append(_tokens(line, column, ref, setting, separator))
+        lines = [
+            []
+            if tokens and _UNTICKED.match(tokens[0].line.text) and not _TICKED.search(tokens[0].line.text)
+            else tokens
+            for tokens in lines
+        ]
         if subject := leaf.headers.get("subject"):
             leaf.passages.append(Passage(leaf, subject))
         leaf.passages.extend(_passages(leaf, lines))
@@ -105,7 +114,7 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
         return False
     if last.text in _RUNS_ON or (last.has("small") and last.text.islower() and not first.text[0].isupper()):
         return True
-    is_long = last.end - above[0].start >= 45 and not any(token.opens_cell for token in above[-4:])
+    is_long = last.end - above[0].start >= 55 and not any(token.opens_cell for token in above[-4:])
     is_prose = any(token.has("small") for token in above)
     if sum(token.word == '"' for token in above) % 2:
         return True

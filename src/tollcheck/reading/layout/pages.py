@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
-from tollcheck.reading.tokens import Token, tags_of
+from tollcheck.reading.tokens import Token, has, tags_of
 
 _ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for"}
@@ -36,7 +36,9 @@ def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
             if int(number) > 4 and (not count or token.word == "part"):
                 continue
             before = tokens[max(0, position - 2) : position]
-            points = not token.opens_cell and any(each.word in _POINTERS or each.has("small") for each in before)
+            points = not token.opens_cell and any(
+                each.word.split()[-1] in _POINTERS or each.has("small") for each in before
+            )
             yield int(number), int(count or 0), points
 
 
@@ -133,10 +135,27 @@ def check_complete(leaves: Sequence[Leaf]) -> None:
     for (number, count, _), passage in marks:
         if max(number, count) > max(sheets, len(present)):
             raise Unsettled(Reason.CONTINUATION_MISSING, passage.sentences[0].lines)
+    for leaf in (leaf for leaf in leaves if leaf.page):
+        _check_is_read(leaf)
     for position, passage in enumerate(passages):
         for sentence in passage.sentences:
             if announces(sentence.tokens) and not _is_answered(passage, passages[position + 1 :], len(present)):
                 raise Unsettled(Reason.CONTINUATION_MISSING, sentence.lines)
+
+
+def _check_is_read(leaf: Leaf) -> None:
+    """A continuation is there to carry goods, so what may be goods on it is not passed over."""
+    for passage in leaf.passages:
+        weights = [each for each in passage.figures if not each.is_count]
+        cells = [token for token in passage.tokens[1:] if token.is_number and token.opens_cell and len(token.word) > 2]
+        is_unread_row = (
+            bool(cells) and not passage.figures and not has(passage.tokens, "topic ticket uncharged packaging")
+        )
+        is_net_aside = any(each.role in (Role.EACH, Role.PACKAGING) and each.is_labelled("net") for each in weights)
+        if is_unread_row or (
+            is_net_aside and not any(each.role in (Role.NET, Role.TOTAL, Role.QUANTITY) for each in weights)
+        ):
+            raise Unsettled(Reason.UNEXPLAINED_WEIGHT, passage.sentences[0].lines)
 
 
 def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool:

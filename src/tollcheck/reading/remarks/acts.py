@@ -27,7 +27,7 @@ def acts_in(sentence: Sentence, earlier: Sequence[Event]) -> Iterator[Event]:
 
 def _as_spoken(event: Event, remark: Remark) -> Event:
     """Only the principal's side can cancel or withdraw. Anyone's word that the matter is open counts."""
-    cue = remark.cue("cancel") if event.act is Act.CANCEL else None
+    cue = remark.cue("cancel reinstate") if event.act in (Act.CANCEL, Act.REINSTATE) else None
     side = voice_of(remark.sentence, cue) if cue else event.leaf.side
     if side is Side.THEIRS and event.act is not Act.OPEN:
         return replace(remark.does(Act.CLAIM), claimed=event.act)
@@ -165,8 +165,11 @@ def _cancels_the_note(remark: Remark, word: Token) -> bool:
     is_of_note = has(subject_of(remark.tokens, word), "note own row") and not any(
         each.is_unknown for each in before[-1:]
     )
-    if has(clause, "partial hedge") or not (
-        is_stamp or is_of_note or has(before, "moved page") or says(before, "load")
+    names_a_number = any(token.is_number for token in clause[at + 1 : at + 3])
+    if (
+        names_a_number
+        or has(clause, "partial hedge")
+        or not (is_stamp or is_of_note or has(before, "moved page") or says(before, "load"))
     ):
         return False
     return max(witness.acts(clause)["cancel"], remark.likely["cancel"]) > (0.3 if before else 0.1)

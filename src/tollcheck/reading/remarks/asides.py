@@ -46,7 +46,8 @@ def may_be_set_aside(figure: Figure, act: Act | None, found: Findings) -> bool:
 def is_variance(figure: Figure, act: Act | None, found: Findings) -> bool:
     """Whether a difference is only that between what moved and what was ordered, advised or claimed."""
     sentence = figure.sentence
-    others = [*found.weights(Role.ASIDE), *found.figures_of(Act.CLAIM)]
+    later = [each for each in figure.leaf.figures if each.role is Role.ASIDE or each.sentence.has("party")]
+    others = [*found.weights(Role.ASIDE), *found.figures_of(Act.CLAIM), *later]
     is_gap = any(abs(other.value - each.value) == figure.value for other in others for each in found.weights(*STATED))
     is_order = sentence.has("correct printed add") or any(
         each.word.startswith(("deduct", "reduc")) for each in sentence.tokens

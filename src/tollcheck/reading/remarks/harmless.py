@@ -6,7 +6,7 @@ from tollcheck.core.quantities import UNITS, unit_of
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
 from tollcheck.reading.layout.pages import is_about_pages
-from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL
+from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role
 from tollcheck.reading.remarks.events import Act, Event
 from tollcheck.reading.remarks.remark import Remark
 from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS
@@ -21,7 +21,11 @@ _A_REMARK, _A_PHRASE, _BESIDE_THE_POINT, _A_NAME, _A_BURIED_CLAUSE = 0.5, 0.7, 0
 
 
 def unless_harmless(remark: Remark) -> Event | None:
-    if remark.has_weight or _is_part_of_the_form(remark):
+    if remark.has_weight:
+        return None
+    if _speaks_of_other_goods(remark):
+        return remark.does(Act.DOUBT, Reason.UNEXPLAINED_REMARK)
+    if _is_part_of_the_form(remark):
         return None
     if event := _as_an_answer(remark):
         return event
@@ -43,6 +47,24 @@ def _is_part_of_the_form(remark: Remark) -> bool:
         return True
     is_aside = bool(sentence.weights) and all(each.role in NOT_MATERIAL for each in sentence.weights)
     return is_aside and not remark.cue("including") and not remark.has("open wrong cancel partial")
+
+
+def _speaks_of_other_goods(remark: Remark) -> bool:
+    """Whether it says that some row is not chargeable, that more goods came unweighed, or that packing was weighed in."""
+    sentence = remark.sentence
+    if sentence.weights:
+        is_net = any(each.role not in (Role.LISTED, Role.QUANTITY, Role.NONE) for each in sentence.weights)
+        return not is_net and bool(remark.cue("including")) and sentence.has(PACKING_WORDS)
+    rows = [each for each in sentence.passage.leaf.figures if each.role in MATERIAL and not each.is_count]
+    is_of_a_row = (
+        remark.has("uncharged")
+        and len(rows) > 1
+        and not has(sentence.passage.tokens, f"{PACKING_WORDS} sample")
+        or remark.has("uncharged")
+        and "*" in sentence.lines[0].text
+        and len(rows) > 1
+    )
+    return is_of_a_row or (bool(rows and sentence.figures) and says(remark.tokens, "of_the_same"))
 
 
 def _is_field(remark: Remark) -> bool:

@@ -9,7 +9,7 @@ from tollcheck.reading.remarks import asides, subjects
 from tollcheck.reading.remarks.changes import is_signed, is_spelt_out, words_before
 from tollcheck.reading.remarks.events import CHANGES, Act
 from tollcheck.reading.remarks.findings import Findings
-from tollcheck.reading.tokens import has, says
+from tollcheck.reading.tokens import has, is_negated, says
 
 Likely = Mapping[str, float]
 _WITNESSED_AS = {Act.SET: "new", Act.UP: "up", Act.DOWN: "down"}
@@ -94,6 +94,10 @@ def _is_further(figure: Figure, act: Act | None, likely: Likely, found: Findings
     """Whether a weight is further material on this note: one more row, and not a correction."""
     sentence, earlier = figure.sentence, figure.before(whole=True)
     is_said_so, is_goods = has([*earlier, *figure.after()], "extra"), subjects.is_of_the_goods(figure)
+    is_said_so = is_said_so and not (found.is_repeat(figure) and says(figure.before()[-1:], "the"))
+    is_second = any(each.sentence is sentence for each in found.figures_of(Act.FURTHER))
+    if is_second and not (says(earlier, "and ,") or has(earlier, "extra")):
+        return False
     if not is_said_so and (found.is_repeat(figure) or not figure.is_continued):
         return False
     if (
@@ -199,6 +203,13 @@ def _may_change(figure: Figure, act: Act) -> bool:
         or (figure.is_bare and not subjects.is_surely_a_weight(figure))
     ):
         return False
+    is_with_packing = has(figure.after(), "carrier packaging") and says(
+        figure.after(), "count counting with including incl"
+    )
+    if subjects.changes_something_else(figure) or is_with_packing:
+        return False
+    if act is not Act.SET and (sentence.has("each") or says(sentence.tokens, "every")):
+        return False
     if act is not Act.UP:
         return True
     is_packing = sentence.has("packaging carrier") and not sentence.has("add understated net")
@@ -212,6 +223,11 @@ def _may_change(figure: Figure, act: Act) -> bool:
 def _is_witnessed(figure: Figure, act: Act, is_stated: bool, likely: Likely) -> bool:
     """The plainer the wording, the less the witness has to add."""
     sentence, support = figure.sentence, likely[_WITNESSED_AS[act]]
+    tokens = sentence.tokens
+    if says(tokens, "not_this_one") or any(
+        each.has("correct") and is_negated(tokens, each) for each in tokens[figure.last :]
+    ):
+        return False
     if sentence.has("refuse hedge condition") or (sentence.has("withdraw") and not (is_stated and act is Act.SET)):
         return support > 0.9
     if is_stated and act is not Act.SET and sentence.has("correct") and is_signed(figure):

@@ -33,7 +33,9 @@ def name_parties(leaves: Sequence[Leaf], setting: Setting, outward: bool | None)
             leaf.side = _side_of_mail(leaf, principal, processor) if leaf.headers or leaf.age else _side_of_sheet(leaf)
     senders = {word for leaf in leaves if leaf.side is Side.OURS for word in _names(leaf.headers.get("from", [])[:2])}
     for leaf in leaves:
-        if leaf.side is Side.UNKNOWN and senders & _names(leaf.headers.get("from", [])):
+        if leaf.side is Side.UNKNOWN and senders & _names(
+            leaf.headers.get("from") or takewhile(lambda each: each.word != ":", leaf.tokens[:6])
+        ):
             leaf.side = Side.OURS
 
 

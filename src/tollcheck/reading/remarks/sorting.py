@@ -220,6 +220,8 @@ def _place_printed(figure: Figure, found: Findings) -> None:
         return
     if figure.role in MATERIAL:
         is_list = figure.is_continued and sentence.has("extra") and len(sentence.figures) > 1
+        if is_list and figure is not sentence.weights[0] and any(each.is_unknown for each in figure.before(whole=True)):
+            figure.doubt = figure.doubt or "it may add to the figure before it, or replace it"
         figure.is_extra = is_list and not figure.passage.table and not figure.is_labelled("carrier")
         if len(lower_words(sentence.clause(figure.token))) > 5 and witness.weight_roles(figure)["doubt"] > 0.8:
             figure.doubt = figure.doubt or _IN_DOUBT

@@ -16,6 +16,8 @@ def voice_of(sentence: Sentence, said: Token) -> Side:
     is_quoted = sum(token.word == '"' for token in before) % 2
     if is_quoted and (has(before, "party") or says(before, "label sticker text")):
         return Side.THEIRS
+    if is_quoted:
+        return Side.UNKNOWN
     if _is_attributed(list(takewhile(lambda token: not token.is_number, sentence.tokens[at + 1 :]))):
         return Side.THEIRS
     if side := _nearest_speaker(sentence.tokens, at):
@@ -59,7 +61,10 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
         elif token.has("party") and not has(tokens[position - 1 : position], "party"):
             if side := _part_played(tokens, position, at):
                 return side
-    said = next((position for position, token in enumerate(tokens[:at]) if token.has("say ask")), None)
+    said = next(
+        (position for position, token in enumerate(tokens[:at]) if token.has("say ask") and not token.has("correct")),
+        None,
+    )
     is_hearsay = said and not has(tokens[:said], "note scale printed reweigh row ticket topic")
     return Side.UNKNOWN if is_hearsay else None
 

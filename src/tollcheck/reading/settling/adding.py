@@ -23,6 +23,13 @@ def add_up(
     rows = material if totals and sum_of(material) == totals[-1].value else _rows(material)
     quantity, left_over = sum_of(rows), [each for each in material if each not in rows]
     for other in left_over:
+        if (
+            other.value == quantity
+            and other.is_continued
+            and not rows[-1].is_continued
+            and not other.sentence.has("printed breakdown page total")
+        ):
+            raise unexplained([*rows, other], "it may be the same goods, or as much again")
         if other.value != quantity and not _is_accounted_for(other, rows, left_over, packing, printed):
             raise (
                 disagreement([*rows, other], "the rows add to", quantity, other.value)
@@ -96,10 +103,20 @@ def _is_broken_down(first: Figure, rest: Sequence[Figure]) -> bool:
 
 
 def _check_rows_are_alike(rows: Sequence[Figure]) -> None:
-    """With no total to confirm it, a light row that lacks the others' "net" is not taken for material."""
-    for row in (each for each in rows if each.role is Role.LISTED):
-        is_light = any(each.role is Role.NET and each.value > row.value * 8 for each in rows)
-        if is_light and not any(are_same_kind_of_row(row, each) for each in rows if each is not row):
+    """With no total to confirm it, an odd row that is very light, or the sum of those above, is not taken for material."""
+    for at, row in enumerate(rows):
+        if row.is_extra or any(
+            are_same_kind_of_row(row, each) and codes_of(row) >= codes_of(each) & codes_of(rows[0])
+            for each in rows[:60]
+            if each is not row
+        ):
+            continue
+        is_light = any(
+            each.role is Role.NET and each.value > row.value * (8 if row.role is Role.LISTED else 20) for each in rows
+        )
+        if (is_light and not codes_of(row) & codes_of(rows[0] if at else rows[-1]) and not row.is_continued) or (
+            at > 1 and row.value == sum_of(rows[:at])
+        ):
             raise unexplained([row])
 
 

@@ -7,6 +7,7 @@ from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
 from tollcheck.reading.paper import Side, Unsettled
 from tollcheck.reading.remarks.events import CHANGES, Act, Event, of, same_remark
+from tollcheck.reading.settling.order import is_known_later
 from tollcheck.reading.tokens import has
 
 _ANSWERS = (Act.REFUSE, Act.WITHDRAW, Act.CONFIRM, Act.ACCEPT, Act.CLOSE)
@@ -43,7 +44,21 @@ def check_nothing_is_left_open(ordered: Sequence[Event], applied: Sequence[Event
 
 
 def _claim(now: _Moment) -> bool:
-    return not now.event.is_firm or bool(now.overtaking or of(now.ours, *_ANSWERS))
+    """A change by nobody knows whom may be the principal's own, so only its refusal or a later change ends it."""
+    event = now.event
+    is_anothers = event.sentence.has("party ask say condition negation") or event.leaf.side is Side.THEIRS
+    answers = (
+        of(now.ours, *_ANSWERS)
+        if is_anothers
+        else [each for each in of(now.ours, Act.REFUSE) if each.sentence.has("refuse negation party")]
+    )
+    return (
+        not event.is_firm
+        or bool(answers)
+        or any(
+            each.act is Act.CANCEL or is_known_later(event, each) or same_remark(event, each) for each in now.overtaking
+        )
+    )
 
 
 def _confirmation(now: _Moment) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import ZERO, fits, plain
+from tollcheck.core.quantities import ZERO, fits, is_slip_of_keys, plain
 from tollcheck.core.readings import Part, Reason, Settled
 from tollcheck.reading.paper import MATERIAL, WEIGHED, Figure, Role, Setting, Unsettled
 from tollcheck.reading.particulars import batches_of
@@ -109,6 +109,9 @@ class _Ledger:
             if step != self.last_step:
                 raise unclear(event, "the whole quantity was corrected before")
             return
+        is_far = not target.value <= value * 2 <= target.value * 4 and not is_slip_of_keys(value, target.value)
+        if event.act is Act.SET and is_far and target.is_in(unit) and not target.doubt and not event.old:
+            raise unclear(event, f"{plain(value)} is far from {plain(target.value)}")
         if not target.is_in(unit) and (self.quantity is not None or event.act in (Act.UP, Act.DOWN)):
             raise unclear(event)
         changed = replace(target, value=value, doubt="", unit=unit)
@@ -125,6 +128,8 @@ class _Ledger:
             self._check_is_of_the_quantity(event, figure)
         elif before is None:
             raise self.failure
+        elif event.act is Act.DOWN and figure.value == before:
+            raise unclear(event, "the difference is the whole quantity")
         self.quantity = _after(event, figure, before or ZERO)
         self.last_step = None if before in (None, self.quantity) else self.quantity - (before or ZERO)
 
@@ -139,7 +144,7 @@ class _Ledger:
         )
         if not known:
             return
-        is_near = known <= figure.value * 2 <= known * 4 or _is_slip_of_digits(known, figure.value)
+        is_near = known <= figure.value * 2 <= known * 4 or is_slip_of_keys(known, figure.value)
         if not is_near and not (old and old.value == known):
             raise unclear(event, f"{plain(figure.value)} is far from {plain(known)}")
         weighed = [each.value for each in self.printed if each.role in WEIGHED and each.is_in(figure.unit)]
@@ -167,9 +172,3 @@ def _after(event: Event, figure: Figure | None, value: Decimal) -> Decimal:
     if figure is None:
         return ZERO
     return {Act.SET: figure.value, Act.UP: value + figure.value, Act.DOWN: value - figure.value}[event.act]
-
-
-def _is_slip_of_digits(one: Decimal, other: Decimal) -> bool:
-    """Whether two figures differ by a slip of the keys: digits swapped, or one more or fewer."""
-    first, second = sorted((plain(one), plain(other)), key=len)
-    return sorted(first) == sorted(second) or any(second[:at] + second[at + 1 :] == first for at in range(len(second)))

@@ -96,6 +96,25 @@ def _are_alike_neighbours(one: Figure, other: Figure) -> bool:
     return len(layouts) == 1 and (one.role is Role.NET or is_a_list) and one.value != other.value
 
 
+def are_listed_together(count: Figure, row: Figure) -> bool:
+    """Whether a count is the next line of a plain list of goods, as `Powder   22 cartons` is under `Slices   640 kg`."""
+    passages = row.leaf.passages
+    is_next = count.leaf is row.leaf and passages.index(count.passage) == passages.index(row.passage) + 1
+    are_plain = all(
+        each.role is Role.LISTED
+        and each.first
+        and len(each.sentence.figures) == 1
+        and not says(each.sentence.tokens, ":")
+        for each in (count, row)
+    )
+    return (
+        is_next
+        and are_plain
+        and row.token.opens_cell
+        and all(each.is_unknown for each in count.sentence.tokens[: count.first])
+    )
+
+
 def _are_listed_on_one_line(one: Figure, other: Figure) -> bool:
     """As in `lot 1: 500 kg, lot 2: 640 kg`."""
     first, second = ([token for token in each.before() if token.sort is not Sort.MARK][-2:] for each in (one, other))

@@ -11,7 +11,7 @@ from tollcheck.reading.paper import STATED, Figure, Role, Unsettled
 from tollcheck.reading.remarks.subjects import PACKING_WORDS
 from tollcheck.reading.settling.adding import add_up
 from tollcheck.reading.settling.conversions import all_in_contract_unit
-from tollcheck.reading.settling.rows import are_parallel, are_same_kind_of_row, is_packing_row
+from tollcheck.reading.settling.rows import are_listed_together, are_parallel, are_same_kind_of_row, is_packing_row
 from tollcheck.reading.settling.sums import disagreement, is_explained, partial_sums, sum_of, unexplained
 from tollcheck.reading.settling.weighings import worked_nets
 
@@ -120,7 +120,11 @@ def _counted_rows(printed: Sequence[Figure], material: Sequence[Figure], measure
     ]
     if material:
         cells = [each for each in counts if each.token.opens_cell and not is_packing_row(each, ())]
-        return [each for each in cells if any(are_same_kind_of_row(each, row) for row in material)]
+        return [
+            each
+            for each in cells
+            if any(are_same_kind_of_row(each, row) or are_listed_together(each, row) for row in material)
+        ]
     agreed = [each for each in counts if each.unit in measure.conversions]
     return [each for each in agreed if each.role in (Role.NET, Role.QUANTITY)] or agreed
 

@@ -69,4 +69,5 @@ def _by_size(event: Event, figure: Figure, rows: Sequence[Figure]) -> list[Figur
     from_row = min(abs(figure.value - row.value) for row in rows)
     if from_total * 2 < from_row and (rows[-1] in above or not above or figure.role is Role.TOTAL):
         return None
-    return above if from_row * 2 < from_total else []
+    is_nearest = any(abs(figure.value - row.value) == from_row for row in above)
+    return above if is_nearest and from_row * 2 < from_total else []
