@@ -1,19 +1,47 @@
 """Where something stands in a file."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    """A rectangle on a page as a viewer shows it, in fractions of its width and height from the top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One line of a file, untouched. `number` counts from 1."""
+    """One line of a file, or one row of a sheet, untouched.
+
+    `number` counts from 1 through the whole file, or through the sheet. `part` names an attachment within the file.
+    `unsure` are the spans of the text that OCR could not make sure of.
+    """
 
     file: str
     number: int
     text: str
+    part: str = ""
+    sheet: str = ""
+    page: int = 0
+    box: Box | None = None
+    unsure: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def source(self) -> str:
+        """The file, with the attachment and the sheet if there are any."""
+        return ", ".join(filter(None, (self.file, self.part, self.sheet and f"sheet {self.sheet}")))
+
+    @property
+    def position(self) -> str:
+        return f"page {self.page}" if self.page else f"{'row' if self.sheet else 'line'} {self.number}"
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.number}"
+        return f"{self.source}, {self.position}" if self.page or self.sheet else f"{self.source}:{self.number}"
 
 
 @dataclass(frozen=True, slots=True)

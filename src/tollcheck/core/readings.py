@@ -14,6 +14,7 @@ class Reason(StrEnum):
 
     NO_QUANTITY = "no-quantity"
     UNCLEAR_FIGURE = "unclear-figure"
+    UNSURE_SCAN = "unsure-scan"
     UNEXPLAINED_WEIGHT = "unexplained-weight"
     UNEXPLAINED_REMARK = "unexplained-remark"
     WEIGHT_DOUBTED = "weight-doubted"

@@ -21,6 +21,7 @@ COUNTING = {
 HOLDS = {
     Reason.NO_QUANTITY: "the note gives no quantity for the material",
     Reason.UNCLEAR_FIGURE: "a figure is illegible, approximate or can be read two ways",
+    Reason.UNSURE_SCAN: "the scan could not be read with certainty",
     Reason.UNEXPLAINED_WEIGHT: "it is not clear what a weight on the note stands for",
     Reason.UNEXPLAINED_REMARK: "a remark may bear on the quantity",
     Reason.WEIGHT_DOUBTED: "the note casts doubt on its weight and gives none in its place",

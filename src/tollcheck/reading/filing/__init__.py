@@ -120,8 +120,11 @@ def _pieces(lines: Sequence[Line], setting: Setting) -> Iterator[_Piece]:
         return
     pieces = [_Piece([])]
     cut = 0
-    for line in lines:
+    for previous, line in zip([*lines[:1], *lines], lines, strict=False):
         piece = pieces[-1]
+        if line.page != previous.page:
+            piece.lines.append(Line(line.file, line.number, "\f", line.part, page=line.page))
+            cut = len(piece.lines)
         if _RULE.match(line.text) or not line.text.strip():
             if _RULE.match(line.text) or not (cut and _RULE.match(piece.lines[cut - 1].text)):
                 cut = len(piece.lines) + 1
