@@ -107,7 +107,8 @@ def _is_a_measurement(figure: Figure) -> bool:
         return says(figure.sentence.tokens[figure.last + 2 :][:1], "m3 m2 m l hl")
     if after.word == "x":
         return figure.unit in ("", "t")
-    return not figure.unit and after.has("measure") and not (after.word == "off" and figure.sentence.has("deduct"))
+    is_taken_off = after.word == "off" and (figure.sentence.has("deduct") or says(figure.sentence.tokens, "take took"))
+    return not figure.unit and after.has("measure") and not is_taken_off
 
 
 def _is_counted(figure: Figure, measure: Measure) -> bool:

@@ -110,7 +110,7 @@ def _weighed(figure: Figure, label: Sequence[Token]) -> Role | None:
         return Role.TOTAL
     if has(label, "gross") and (has(nearest, "gross") or not has(nearest, "net")):
         return Role.GROSS
-    return Role.WEIGHING if has(label, "weighing") and not has(label, "net") else None
+    return Role.WEIGHING if has(label, "weighing") and not has(label, "net sample") else None
 
 
 def _is_sample(figure: Figure, label: Sequence[Token]) -> bool:

@@ -102,9 +102,13 @@ def _is_pointer(tokens: Sequence[Token]) -> bool:
     return False
 
 
+def _carries_forward(token: Token) -> bool:
+    return token.has("carried") and token.word.removeprefix("to ").startswith("c")
+
+
 def announces(tokens: Sequence[Token]) -> bool:
     """Whether a line says that the note goes on elsewhere."""
-    if _is_pointer(tokens) or any(token.has("carried") and token.word[0] == "c" for token in tokens):
+    if _is_pointer(tokens) or any(map(_carries_forward, tokens)):
         return True
     marks = list(page_marks(tokens))
     if any(
@@ -165,10 +169,7 @@ def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool
     )
     if leaf.page and (
         is_heading
-        or not any(
-            token.has("continued continuation page") or (token.word[0] == "c" and token.has("carried"))
-            for token in passage.tokens
-        )
+        or not any(token.has("continued continuation page") or _carries_forward(token) for token in passage.tokens)
     ):
         return True
     if any(each.leaf is not leaf and each.leaf.page for each in later):

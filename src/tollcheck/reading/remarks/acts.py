@@ -165,7 +165,8 @@ def _cancels_the_note(remark: Remark, word: Token) -> bool:
     is_of_note = has(subject_of(remark.tokens, word), "note own row") and not any(
         each.is_unknown for each in before[-1:]
     )
-    names_a_number = any(token.is_number for token in clause[at + 1 : at + 3])
+    is_another_ticket = has(clause[:at], "ticket") and not has(clause, "own")
+    names_a_number = any(token.is_number for token in clause[0 if is_another_ticket else at + 1 : at + 3])
     if (
         names_a_number
         or has(clause, "partial hedge")

@@ -10,7 +10,7 @@ from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role
 from tollcheck.reading.remarks.events import Act, Event
 from tollcheck.reading.remarks.remark import Remark
 from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS
-from tollcheck.reading.tokens import Sort, has, lower_words, says
+from tollcheck.reading.tokens import Sort, Token, has, lower_words, says
 
 _ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct overstated understated replaced"
 _RISKS = f"{_ALARMS} open negation extra including less more refuse"
@@ -56,15 +56,11 @@ def _speaks_of_other_goods(remark: Remark) -> bool:
         is_net = any(each.role not in (Role.LISTED, Role.QUANTITY, Role.NONE) for each in sentence.weights)
         return not is_net and bool(remark.cue("including")) and sentence.has(PACKING_WORDS)
     rows = [each for each in sentence.passage.leaf.figures if each.role in MATERIAL and not each.is_count]
-    is_of_a_row = (
-        remark.has("uncharged")
-        and len(rows) > 1
-        and not has(sentence.passage.tokens, f"{PACKING_WORDS} sample")
-        or remark.has("uncharged")
-        and "*" in sentence.lines[0].text
-        and len(rows) > 1
-    )
-    return is_of_a_row or (bool(rows and sentence.figures) and says(remark.tokens, "of_the_same"))
+    if remark.has("uncharged") and len(rows) > 1:
+        return "*" in sentence.lines[0].text or not has(sentence.passage.tokens, f"{PACKING_WORDS} sample")
+    if says(remark.tokens, "and_all") and remark.has(PACKING_WORDS) and not remark.has("gross"):
+        return bool(rows)
+    return bool(rows) and says(remark.tokens, "of_the_same") and (bool(sentence.figures) or remark.has("container"))
 
 
 def _is_field(remark: Remark) -> bool:
@@ -87,7 +83,7 @@ def _as_an_answer(remark: Remark) -> Event | None:
     looks_back = says(remark.tokens, "original prior after_all") and remark.has(
         f"{QUANTITY_WORDS} governs amendment later"
     )
-    if remark.is_changed and looks_back:
+    if remark.is_changed and (looks_back or says(remark.tokens, "right_first_time")):
         return remark.is_unclear(firm=likely["explain"] + likely["other"] < 0.7)
     if likely["confirm"] > 0.7 and not is_cancelled:
         return remark.does(Act.CONFIRM)
@@ -114,8 +110,14 @@ def _is_whole(remark: Remark) -> bool:
     return len(remark.tokens) == len(remark.sentence.tokens) and not has_codes
 
 
+def _without_chat_stamp(tokens: list[Token]) -> list[Token]:
+    """`[15:41] Rob:` is no part of what was said."""
+    colon = next((position for position, token in enumerate(tokens[:-1][:7]) if token.word == ":"), 0)
+    return tokens[colon + 1 :] if any(token.sort is Sort.TIME for token in tokens[:colon]) else tokens
+
+
 def _may_bear(remark: Remark) -> bool:
-    tokens = remark.tokens
+    tokens = _without_chat_stamp(remark.tokens)
     if len(remark.words) < 2 and not _is_whole(remark) and not remark.has(_RISKS):
         return False
     is_question = tokens[-1].word == "?" and len(remark.words) > 3
