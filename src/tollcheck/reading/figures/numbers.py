@@ -183,7 +183,7 @@ def _may_be_weight(figure: Figure, after: Token | None) -> bool:
     earlier = [each for each in sentence.tokens[:position] if each.sort is not Sort.MARK]
     if sentence.has("uncharged") or has([*earlier[-5:], *sentence.tokens[position : position + 3]], "struck"):
         return bool(earlier)
-    if after and after.sort is Sort.CODE and "/" in after.word:
+    if after and ((after.sort is Sort.CODE and "/" in after.word) or (after.is_number and len(after.word) > 3)):
         return False
     if earlier:
         before = sentence.tokens[position - 1]
@@ -209,7 +209,8 @@ def _has_direction(figure: Figure) -> bool:
     lead = [
         each for each in tokens[max(0, at - 2) : at] if each.clause == figure.token.clause and not each.has("small")
     ][-1:]
-    lead = [each for each in lead if not each.has("particle")]
+    is_time_of_day = says(tokens[max(0, at - 2) : at - 1], "back home away ready there done")
+    lead = [each for each in lead if not each.has("particle") and not is_time_of_day]
     return (
         has(lead, _DIRECTIONS)
         or says(lead, "by")

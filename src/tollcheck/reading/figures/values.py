@@ -36,15 +36,21 @@ def give_value(figure: Figure, mark: str, measure: Measure) -> None:
 
 
 def settle_two_way_figures(figures: Sequence[Figure]) -> None:
-    """`11.875 kg` in 475 bags of 25 kg reads only one way, and so does `7.735` less `415` giving `7.320`."""
+    """`11.875 kg` in 475 bags of 25 kg reads only one way, and so does `7.735` less `415` giving `7.320`.
+
+    Nor do a few kilograms of goods stand on a note beside hundreds of packaging.
+    """
     two_way = [(each, each.token.values) for each in figures if each.is_two_way and each.token.values]
     if not two_way:
         return
     sure = {each.value for each in figures[:30] if not each.doubt and not each.is_count and each.value}
     products = {each.value * weight for each in figures[:30] if each.is_count for weight in sure}
+    heaviest = max((each.value for each in figures[:30] if each.value in sure and each.unit == "kg"), default=0)
     for mark in ".,":
         readings = [values[mark] for _, values in two_way[:9]]
-        if any(one in products or any(one - other in sure for other in readings) for one in readings):
+        adds_up = any(one in products or any(one - other in sure for other in readings) for one in readings)
+        is_outweighed = all(each.unit == "kg" and max(100, 10 * each.value) < heaviest for each, _ in two_way)
+        if adds_up or (mark == "," and is_outweighed):
             for figure, values in two_way:
                 figure.value, figure.doubt, figure.is_two_way = values[mark], "", False
             return

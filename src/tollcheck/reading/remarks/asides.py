@@ -43,6 +43,13 @@ def may_be_set_aside(figure: Figure, act: Act | None, found: Findings) -> bool:
     return aside > (0.5 if act in (Act.UP, Act.DOWN) or sentence.has("including hedge condition") else 0.3)
 
 
+def is_an_order_set_aside(figure: Figure, found: Findings) -> bool:
+    """Whether "add 60 kg" was taken for packaging, only because the goods were named by their sacks or drums."""
+    is_order = has(figure.before()[-1:], "add deduct") and found.has_quantity
+    is_excused = figure.sentence.has("packaging carrier tare gross already negation")
+    return figure.role is Role.PACKAGING and is_order and not is_excused
+
+
 def is_variance(figure: Figure, act: Act | None, found: Findings) -> bool:
     """Whether a difference is only that between what moved and what was ordered, advised or claimed."""
     sentence = figure.sentence

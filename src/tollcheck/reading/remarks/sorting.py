@@ -9,7 +9,7 @@ from tollcheck.reading import witness
 from tollcheck.reading.figures.equivalents import CLOSELY, ROUGHLY, could_be_one
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, STATED, WEIGHED, Figure, Leaf, Role, Sentence, Side
 from tollcheck.reading.remarks.acts import acts_in
-from tollcheck.reading.remarks.asides import is_earlier_issue, may_be_set_aside
+from tollcheck.reading.remarks.asides import is_an_order_set_aside, is_earlier_issue, may_be_set_aside
 from tollcheck.reading.remarks.changes import change_of, is_replaced, words_before
 from tollcheck.reading.remarks.events import CHANGES, Act, Event
 from tollcheck.reading.remarks.findings import Findings
@@ -30,6 +30,8 @@ def sort_out(leaves: Sequence[Leaf], found: Findings, is_inward: bool) -> None:
         for figure in sentence.figures:
             if not figure.is_count:
                 _place(figure, found, is_inward)
+                if is_an_order_set_aside(figure, found):
+                    found.doubt(figure, Reason.CORRECTION_UNCLEAR)
             elif not found.has_weight or not sentence.is_prose:
                 found.keep(figure)
         old = next((each for each in sentence.weights if is_replaced(each)), None)
