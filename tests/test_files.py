@@ -28,7 +28,8 @@ def figures(folder):
         {"statement": HEADER + '\nA-1,"5,000","4,800 kg",170,30,4\'400\nPrepared by accounts, page 1'},
         {"statement": "Output (kg),Lot no.,Loss %,Waste,Unused,Used,Received\n4400,A-1,0.6,30,170,4800,5000"},
         {
-            "statement": "Batch   Provided  Consumed  Returned  Loss  Output\nA-1        5 000     4 800       170    30   4 400\nEnd of statement"
+            "statement": "Batch   Provided  Consumed  Returned  Loss  Output\n"
+            "A-1        5 000     4 800       170    30   4 400\nEnd of statement"
         },
         {"statement": STATEMENT + "\nMovement detail\n" + MOVEMENTS, "movements": None},
         {"statement": MOVEMENTS + STATEMENT, "movements": None},

@@ -98,13 +98,14 @@ _SHORT_WORD = r"n[°º]|°c|\d(?:st|nd|rd|th)\b|(?:[a-z]\.){2,}(?!\d)|(?:kgs?|lb
 _LABEL_BEFORE_DIGITS = r"(?:x|kgs?|nett?|gross|tare|p)(?=\d+(?:[ x]|kg|$))"
 _LETTERS = r"[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{1,8}){0,3}[-/]?\d)"
 _SMUDGE = r"[?\ufffd]+|\[[^\]]{0,12}\]"
+_WITHIN_CODE = r"[.,](?=\d)|[-/]|[?\ufffd*#_]+|\[[^\]]{0,12}\]"
 _PATTERNS = {
     "address": r"[\w.+-]{1,64}@[a-z][\w.-]+|https?://\S+|www\.\S+",
     "date": rf"{DATE}(?!\w|[-/]\d| ?(?:kg|kilo|lb))",
     "time": r"[0-2]?\d[:h][0-5]\d(?::\d\d)?(?!\d)(?: ?[ap]m\b)?",
     "number": rf"(?:{_DIGITS})(?!(?-i:T)\b)(?={_JOINED_TO_NUMBER}|(?!{_MAKES_IT_A_CODE}))",
     "word": f"{_SHORT_WORD}|{_LABEL_BEFORE_DIGITS}|{_LETTERS}",
-    "code": rf"[?\ufffd]*[^\W_]+(?:(?:[.,](?=\d)|[-/]|[?\ufffd*#_]+|\[[^\]]{{0,12}}\])[^\W_]+)*(?:(?<=\d)(?:{_SMUDGE}))?",
+    "code": rf"[?\ufffd]*[^\W_]+(?:(?:{_WITHIN_CODE})[^\W_]+)*(?:(?<=\d)(?:{_SMUDGE}))?",
     "leader": r"\.{2,}|_+|-{2,}(?!>)|={2,}|\*+|[|·•│]|;(?=\S)",
     "mark": r"\+/-|-+>|=>|~~|\S",
 }

@@ -12,6 +12,12 @@ from itertools import product
 from tollcheck.core.errors import InputError
 
 HARMLESS = "harmless"
+# A site's file must open in every later release, so it may use only these. The other tags are free to change.
+SITE_TAGS = (
+    *("net", "gross", "tare", "quantity", "total", "material", "packaging", "container", "sample", "uncharged"),
+    *("ordered", "correct", "cancel", "negation", "hedge", "topic", "outward", "inward", "unused", "finished"),
+    HARMLESS,
+)
 _KEPT_IN_PHRASES = ("net", "gross", "tare", "total", "weight", "quantity")
 _WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
 
@@ -34,8 +40,8 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
     phrases = {tag: [form for entry in text.split(",") for form in _forms(entry)] for tag, text in packaged.items()}
     phrases[HARMLESS] = []
     for tag, added in site:
-        if tag not in phrases:
-            raise InputError("vocabulary.toml", f'"{tag}" is not a tag', f"Use one of: {', '.join(sorted(phrases))}.")
+        if tag not in SITE_TAGS:
+            raise InputError("vocabulary.toml", f'"{tag}" is not a tag', f"Use one of: {', '.join(SITE_TAGS)}.")
         phrases[tag].extend(added)
     tags: dict[str, set[str]] = defaultdict(set)
     for tag, listed in phrases.items():

@@ -29,7 +29,8 @@ def _as_text(cell: str) -> str:
 def _row(statement: StatementResult, batch: Batch) -> list[object]:
     figures = [getattr(batch.stated if name in ("consumed", "loss") else batch, name) for name in _FIGURES]
     cites = [
-        f"{each.ref}: booked {plain(each.booked)}, noted {plain(each.noted)}, {each.line.place}: {each.line.text.strip()}"
+        f"{each.ref}: booked {plain(each.booked)}, noted {plain(each.noted)}, "
+        f"{each.line.place}: {each.line.text.strip()}"
         for each in batch.movements
         if each.status is Status.CITED and each.line and each.noted is not None
     ]

@@ -107,7 +107,7 @@ def _summary(result: Reconciliation) -> str:
     observations = sum(len(each.observations) for each in statements)
     refused = f"; {counted(len(result.refused), 'statement')} refused" if result.refused else ""
     return (
-        f"{counted(len(statements), 'statement')}, {counted(len(verdicts), 'batch', 'batches')}: {within} within terms, "
-        f"{len(verdicts) - within - waiting} not, {waiting} undecided; {cited} cited, {held} held, "
-        f"{no_note} without a note, {counted(observations, 'observation')}{refused}."
+        f"{counted(len(statements), 'statement')}, {counted(len(verdicts), 'batch', 'batches')}: "
+        f"{within} within terms, {len(verdicts) - within - waiting} not, {waiting} undecided; "
+        f"{cited} cited, {held} held, {no_note} without a note, {counted(observations, 'observation')}{refused}."
     )

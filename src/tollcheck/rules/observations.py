@@ -64,7 +64,8 @@ def _about_batch(batch: Batch, unit: str) -> Iterator[Observation]:
         text = f"{batch.batch_id} has no verdict, because the contract has no terms for it"
         yield Observation(Topic.NO_TERMS, text, (row.line,))
     elif batch.provided is not None and batch.provided > batch.terms.authorised:
-        text = f"{batch.batch_id} was provided {plain(batch.provided)} {unit}; {plain(batch.terms.authorised)} is authorised"
+        authorised = plain(batch.terms.authorised)
+        text = f"{batch.batch_id} was provided {plain(batch.provided)} {unit}; {authorised} is authorised"
         yield Observation(Topic.ABOVE_AUTHORISED, text, (row.line,))
 
 

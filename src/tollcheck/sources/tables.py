@@ -13,7 +13,8 @@ _ALIGNED = " "
 _SEPARATORS = ("\t", ";", ",", "|", _ALIGNED)
 _CELL = re.compile(r"\S+(?: \S+)*")
 _TOTAL = re.compile(
-    r"(?:(?:grand|sub|page|batch|period|month)[- ]?)?totals?(?![\w-])|sum\b(?!-)|(?:carried|brought) f|[bc]/f|.* total:?$",
+    r"(?:(?:grand|sub|page|batch|period|month)[- ]?)?totals?(?![\w-])|sum\b(?!-)"
+    r"|(?:carried|brought) f|[bc]/f|.* total:?$",
     re.I,
 )
 

@@ -150,7 +150,7 @@ def _heads_quantities(figure: Figure, measure: Measure) -> bool:
 
 
 def _label_before(figure: Figure, measure: Measure) -> tuple[list[Token], str]:
-    """The label that a number stands after, and the unit in it. A word that ends the figure before is not part of it."""
+    """The label that a number stands after, and the unit in it, less any word that ends the figure before."""
     tokens = figure.sentence.tokens
     label: list[Token] = []
     unit = ""
@@ -214,8 +214,10 @@ def _has_direction(figure: Figure) -> bool:
     return (
         has(lead, _DIRECTIONS)
         or says(lead, "by")
-        or has(tokens[at + 1 : at + 2], "overstated understated more less")
-        and not has(tokens[at + 1 : at + 2], "particle")
+        or (
+            has(tokens[at + 1 : at + 2], "overstated understated more less")
+            and not has(tokens[at + 1 : at + 2], "particle")
+        )
     )
 
 
@@ -228,10 +230,8 @@ def _is_damaged_weight(figure: Figure, measure: Measure) -> bool:
     token, unit = figure.token, figure.sentence.tokens[figure.last]
     beside_unit = is_measure(figure.unit, measure) and len(unit.word) > 1 and not unit.opens_cell
     in_place = (
-        has(_label_before(figure, measure)[0], "net gross tare correct")
-        and not is_about_a_number(figure)
-        or has(token.heading, WEIGHT_LABELS)
-    )
+        has(_label_before(figure, measure)[0], "net gross tare correct") and not is_about_a_number(figure)
+    ) or has(token.heading, WEIGHT_LABELS)
     is_mostly_digits = sum(map(str.isdigit, token.word)) * 2 >= len(token.word) - 3
     is_smudged = in_place and is_mostly_digits and _SMUDGED.fullmatch(token.word)
     return bool(beside_unit or is_smudged or re.search(r"\d.*(?:kgs?|lbs?)$", token.word))

@@ -71,9 +71,12 @@ def is_packaging(figure: Figure, label: Sequence[Token]) -> bool:
         if token not in tokens:
             if token.has("packaging carrier") and not has(figure.token.heading, "net"):
                 return True
-        elif token.has("packaging carrier container") and not _only_holds_the_goods(figure, token, label):
-            if token.has("packaging") or _is_what_was_weighed(figure, token):
-                return True
+        elif (
+            token.has("packaging carrier container")
+            and not _only_holds_the_goods(figure, token, label)
+            and (token.has("packaging") or _is_what_was_weighed(figure, token))
+        ):
+            return True
     return False
 
 

@@ -90,8 +90,7 @@ def _weighed(figure: Figure, label: Sequence[Token]) -> Role | None:
     beside = [*figure.before()[-1:], *figure.after()[:1]]
     if not has(label, "net carrier container") and (
         says(beside, "full")
-        or says(beside, "empty")
-        and (says(figure.after()[:1], "empty") or says(sentence.tokens, "full"))
+        or (says(beside, "empty") and (says(figure.after()[:1], "empty") or says(sentence.tokens, "full")))
     ):
         return Role.TARE if says(beside, "empty") else Role.GROSS
     if sentence.has("vehicle") and not has(label, "net carrier vessel") and not figure.passage.table:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tollcheck.core.quantities import ZERO
 from tollcheck.core.records import Measure
 from tollcheck.reading.paper import Figure, Leaf
 from tollcheck.reading.tokens import Sort, Token, says
@@ -45,11 +46,11 @@ def settle_two_way_figures(figures: Sequence[Figure]) -> None:
         return
     sure = {each.value for each in figures[:30] if not each.doubt and not each.is_count and each.value}
     products = {each.value * weight for each in figures[:30] if each.is_count for weight in sure}
-    heaviest = max((each.value for each in figures[:30] if each.value in sure and each.unit == "kg"), default=0)
+    heaviest = max((each.value for each in figures[:30] if each.value in sure and each.unit == "kg"), default=ZERO)
     for mark in ".,":
         readings = [values[mark] for _, values in two_way[:9]]
         adds_up = any(one in products or any(one - other in sure for other in readings) for one in readings)
-        is_outweighed = all(each.unit == "kg" and max(100, 10 * each.value) < heaviest for each, _ in two_way)
+        is_outweighed = all(each.unit == "kg" and heaviest > 100 and heaviest > 10 * each.value for each, _ in two_way)
         if adds_up or (mark == "," and is_outweighed):
             for figure, values in two_way:
                 figure.value, figure.doubt, figure.is_two_way = values[mark], "", False
@@ -64,6 +65,8 @@ def note_hedges(figure: Figure) -> None:
     near = [*before, *figure.sentence.tokens[figure.first : figure.last], *figure.token.heading]
     near += [token for token in after if not token.says("about around some up_to or either")]
     hedges = [token for token in near if token.has("hedge illegible")]
-    hedges += [token for token in after[:2] if token.word == "?"] + [token for token in before[-1:] if token.says("c")]
+    hedges += [token for token in after[:2] if token.word == "?"] + [
+        token for token in before[-1:] if token.text == "c"
+    ]
     if hedges and not figure.doubt:
         figure.hedge, figure.doubt = hedges[0].word, f'it is marked "{hedges[0].text}"'

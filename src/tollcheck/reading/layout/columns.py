@@ -1,5 +1,6 @@
 """Tables on a note: give each cell the heading that stands over it."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -105,7 +106,7 @@ def _assign(header: list[Token], tokens: list[Token]) -> None:
     elif len(cells) == len(heads):
         chosen = heads
     else:
-        for before, token in zip(tokens, tokens[1:], strict=False):
+        for before, token in itertools.pairwise(tokens):
             if _nearest(heads, [before]) is not _nearest(heads, [token]) and Sort.NUMBER is token.sort is before.sort:
                 token.opens_cell = True
         cells = cells_of(tokens)

@@ -1,5 +1,6 @@
 """Continuations: which leaves go on from another, and whether every sheet that a note promises is there."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -66,15 +67,13 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
             tokens
         ):
             return 2
-        if any(
-            token.is_number and following.word == "kg" for token, following in zip(tokens, tokens[1:], strict=False)
-        ):
+        if any(token.is_number and following.word == "kg" for token, following in itertools.pairwise(tokens)):
             return 0
     return 0
 
 
 def mark_continued(leaf: Leaf) -> None:
-    """Mark what stands on a further page, be that the whole leaf or its part after a heading such as "back of sheet"."""
+    """Mark what stands on a further page: a whole leaf, or its part after a heading such as "back of sheet"."""
     is_continued, has_figures = bool(leaf.page), False
     for passage in leaf.passages:
         own = any(sentence.figures for sentence in passage.sentences)

@@ -117,7 +117,9 @@ def _undoing(remark: Remark) -> Event | None:
 
 
 def _undone_by(remark: Remark, word: Token) -> Event | None:
-    sentence, subject = remark.sentence, subject_of(remark.tokens, word)
+    sentence = remark.sentence
+    earlier = [token for token in sentence.tokens[: sentence.tokens.index(word)] if token.has("amendment")]
+    subject = subject_of(remark.tokens, word) or earlier
     is_of_change = has(subject, "amendment") or word.has("withdraw") or (remark.has_weight and sentence.has("correct"))
     is_of_claim = not remark.is_changed or (sentence.has("party say") and not sentence.has("ours"))
     if is_of_change and remark.in_dispute and is_of_claim:

@@ -10,7 +10,7 @@ from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role
 from tollcheck.reading.remarks.events import Act, Event
 from tollcheck.reading.remarks.remark import Remark
 from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS
-from tollcheck.reading.tokens import Sort, Token, has, lower_words, says
+from tollcheck.reading.tokens import Sort, Token, has, is_negated, lower_words, says
 
 _ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct overstated understated replaced"
 _RISKS = f"{_ALARMS} open negation extra including less more refuse"
@@ -50,7 +50,7 @@ def _is_part_of_the_form(remark: Remark) -> bool:
 
 
 def _speaks_of_other_goods(remark: Remark) -> bool:
-    """Whether it says that some row is not chargeable, that more goods came unweighed, or that packing was weighed in."""
+    """Whether it says that a row is not chargeable, more goods came unweighed, or packing was weighed in."""
     sentence = remark.sentence
     if sentence.weights:
         is_net = any(each.role not in (Role.LISTED, Role.QUANTITY, Role.NONE) for each in sentence.weights)
@@ -83,6 +83,10 @@ def _as_an_answer(remark: Remark) -> Event | None:
     looks_back = says(remark.tokens, "original prior after_all") and remark.has(
         f"{QUANTITY_WORDS} governs amendment later"
     )
+    countermands = any(token.has("add deduct") and is_negated(remark.tokens, token) for token in remark.tokens)
+    if remark.follows(Act.UP, Act.DOWN) and countermands and not remark.has("packaging carrier sample"):
+        is_same_breath = remark.follows(Act.UP, Act.DOWN)[-1].sentence is remark.sentence
+        return None if is_same_breath else remark.is_unclear()
     if remark.is_changed and (looks_back or says(remark.tokens, "right_first_time")):
         return remark.is_unclear(firm=likely["explain"] + likely["other"] < 0.7)
     if likely["confirm"] > 0.7 and not is_cancelled:

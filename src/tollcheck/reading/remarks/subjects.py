@@ -137,8 +137,7 @@ def has_a_subject_of_its_own(figure: Figure) -> bool:
         return True
     for token in before[:3]:
         if (
-            token.has(PACKING_WORDS)
-            and not token.has("container")
+            (token.has(PACKING_WORDS) and not token.has("container"))
             or token.has("packaging carrier")
             or (token.is_unknown and token.word.endswith("s") and token.word != "pls")
         ):

@@ -58,9 +58,12 @@ def _nearest_speaker(tokens: Sequence[Token], at: int) -> Side | None:
         elif token.has("reweigh") and not has(clause, "party"):
             if not earlier or not has(tokens[:position], "say ask"):
                 return Side.OURS
-        elif token.has("party") and not has(tokens[position - 1 : position], "party"):
-            if side := _part_played(tokens, position, at):
-                return side
+        elif (
+            token.has("party")
+            and not has(tokens[position - 1 : position], "party")
+            and (side := _part_played(tokens, position, at))
+        ):
+            return side
     said = next(
         (position for position, token in enumerate(tokens[:at]) if token.has("say ask") and not token.has("correct")),
         None,

@@ -103,7 +103,7 @@ def _is_broken_down(first: Figure, rest: Sequence[Figure]) -> bool:
 
 
 def _check_rows_are_alike(rows: Sequence[Figure]) -> None:
-    """With no total to confirm it, an odd row that is very light, or the sum of those above, is not taken for material."""
+    """With no total to confirm it, an odd row that is very light, or the sum of those above, is held."""
     for at, row in enumerate(rows):
         if row.is_extra or any(
             are_same_kind_of_row(row, each) and codes_of(row) >= codes_of(each) & codes_of(rows[0])

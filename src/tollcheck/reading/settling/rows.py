@@ -97,7 +97,7 @@ def _are_alike_neighbours(one: Figure, other: Figure) -> bool:
 
 
 def are_listed_together(count: Figure, row: Figure) -> bool:
-    """Whether a count is the next line of a plain list of goods, as `Powder   22 cartons` is under `Slices   640 kg`."""
+    """Whether a count is the next line of a list of goods, as `Powder   22 cartons` is under `Slices   640 kg`."""
     passages = row.leaf.passages
     is_next = count.leaf is row.leaf and passages.index(count.passage) == passages.index(row.passage) + 1
     are_plain = all(
