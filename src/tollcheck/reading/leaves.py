@@ -86,9 +86,15 @@ def _is_form(leaf: Leaf) -> bool:
 
 def _is_slip(leaf: Leaf, note: Leaf) -> bool:
     """Whether a later leaf speaks about the note, rather than being a copy of it."""
-    completes = not _is_form(note) and kinds_of(leaf)[1] is None
+    completes = not _is_form(note) and not _repeats_the_form(leaf, note) and kinds_of(leaf)[1] is None
     corrects = has(leaf.passages[0].tokens, "correct") and not has(leaf.tokens, "replace")
-    return not _is_form(leaf) or completes or corrects
+    return not (_is_form(leaf) or _repeats_the_form(leaf, note)) or completes or corrects
+
+
+def _repeats_the_form(leaf: Leaf, note: Leaf) -> bool:
+    """Whether a leaf has a weight, and two lines that the note has too."""
+    ours, theirs = ({tuple(token.word for token in each.tokens) for each in one.passages} for one in (leaf, note))
+    return not leaf.headers and bool(leaf.figures) and len(ours & theirs) > 1
 
 
 def _reading_order(leaf: Leaf) -> tuple[bool, int, int, int]:

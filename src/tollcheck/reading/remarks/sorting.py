@@ -250,7 +250,7 @@ def _place_first_statement(figure: Figure, act: Act | None, side: Side, found: F
         found.keep(figure, Role.ASIDE)
     elif (act is Act.DOUBT and not is_net) or has(words_before(figure), "condition"):
         found.doubt(figure, Reason.UNEXPLAINED_WEIGHT)
-    elif figure.role in MATERIAL or sentence.has("moved equivalent net") or likely["new"] > 0.5:
+    elif figure.role in MATERIAL or sentence.has("moved equivalent net scale") or likely["new"] > 0.5:
         is_hearsay = side is Side.UNKNOWN and sentence.has("say ask")
         if likely["doubt"] > (0.9 if is_net else 0.7) or is_denied(figure) or is_hearsay:
             figure.doubt = figure.doubt or _IN_DOUBT

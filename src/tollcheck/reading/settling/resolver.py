@@ -26,6 +26,8 @@ def resolve(printed: Sequence[Figure], events: Sequence[Event], setting: Setting
         if cancels_everything(event, ledger.rows, ledger.quantity):
             if any(each.passage is not event.passage for each in of(applied[applied.index(event) :], Act.SET)):
                 raise unclear(event, "a cancelled note is corrected")
+            if any(each.leaf is not event.leaf and each.leaf.figures for each in of(events, Act.REPLACE)):
+                raise unclear(event, "it may cancel the copy that is replaced")
             working.used(event.tokens[0].line, "cancels the note", "C-2")
             return Settled(ZERO, event.tokens[0].line, cancelled=True)
     for event in applied:
