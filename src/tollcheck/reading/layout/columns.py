@@ -90,7 +90,8 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
         return False
     if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
         return False
-    return len(cells) > 1 and any(_is_figure(cell) for cell in cells)
+    is_footer = bool(rows) and len(cells) < len(heads) and all(cell[0].has("topic") for cell in cells)
+    return len(cells) > 1 and not is_footer and any(_is_figure(cell) for cell in cells)
 
 
 def _is_figure(cell: Cell) -> bool:
