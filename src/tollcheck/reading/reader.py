@@ -9,6 +9,7 @@ from tollcheck.core.records import Kind
 from tollcheck.reading.filing import Filed
 from tollcheck.reading.layout.pages import check_complete
 from tollcheck.reading.leaves import prepare
+from tollcheck.reading.legibility import read_legibly
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, STATED, Role, Setting, Unsettled
 from tollcheck.reading.particulars import particulars_of
 from tollcheck.reading.remarks.findings import Findings
@@ -26,7 +27,7 @@ def read_note(filed: Filed, setting: Setting) -> Note:
     if broken or len(lines) > MAX_LINES:
         return Note(filed.ref, lines, Held(Reason.DAMAGED, tuple(broken[:1] or lines[:1])))
     try:
-        return _read(filed, lines, setting)
+        return read_legibly(filed, setting, _read)
     except (LookupError, ValueError, ArithmeticError, StopIteration) as fault:
         # One note that trips the reader must not cost the user every other statement of the run.
         return Note(filed.ref, lines, Held(Reason.READER_FAULT, lines[:1], detail=repr(fault)))
