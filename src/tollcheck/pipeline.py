@@ -10,14 +10,15 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import exact
 from tollcheck.core.readings import Settled
-from tollcheck.core.records import Paperwork, Statement
+from tollcheck.core.records import Kind, Paperwork, Statement
 from tollcheck.core.results import Reconciliation, StatementResult
-from tollcheck.reading import read_notes
+from tollcheck.exports import read_exports
+from tollcheck.reading import Reader
 from tollcheck.rules.counting import count
 from tollcheck.rules.observations import booked_earlier, observe
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.discovery import discover, load
-from tollcheck.sources.period import read_files
+from tollcheck.sources.period import Files, read_files
 
 AnyPath = str | PathLike[str]
 Progress = Callable[[int, int], None]
@@ -46,7 +47,9 @@ def reconcile_files(
 ) -> Reconciliation:
     """Reconcile one statement whose files are not laid out as a period folder. `notes` is a file or a folder."""
     detail = None if movements is None else Path(movements)
-    return _run([partial(read_files, Path(statement), detail, Path(notes), Path(contract), Contracts())], (), None)
+    return _run(
+        [partial(read_files, Files(Path(statement), detail, Path(notes), (Path(contract),)), Contracts())], (), None
+    )
 
 
 def _run(
@@ -75,15 +78,14 @@ def _run(
 def _check(paperwork: Paperwork) -> StatementResult:
     statement, contract = paperwork.statement, paperwork.contract
     booked = {identity(booking.ref): booking.ref for booking in statement.bookings}
-    notes, untied = read_notes(
-        paperwork.documents,
-        refs=booked.values(),
-        batch_ids=[row.batch_id for row in statement.rows],
-        measure=contract.measure,
-        site_words=contract.words,
-        principal=contract.principal or statement.principal,
-        processor=contract.processor or statement.processor,
-    )
+    kinds: dict[str, frozenset[Kind]] = {}
+    for booking in statement.bookings:
+        kinds[identity(booking.ref)] = kinds.get(identity(booking.ref), frozenset()) | {booking.kind}
+    names = contract.principal or statement.principal, contract.processor or statement.processor
+    reader = Reader(contract, booked.values(), [row.batch_id for row in statement.rows], *names)
+    exports = read_exports(paperwork.documents, kinds, contract, reader)
+    notes, untied = reader.read(exports.documents, exports.notes)
+    untied += [table.header for table in exports.tables if not table.rows]
     batches = count(statement, contract, notes)
     not_booked = tuple(
         note
@@ -100,4 +102,6 @@ def _check(paperwork: Paperwork) -> StatementResult:
         observations,
         paperwork.files,
         paperwork.skipped,
+        paperwork.unread,
+        tuple(exports.tables),
     )

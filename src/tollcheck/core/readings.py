@@ -46,11 +46,13 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One row's share of a settled quantity. `batch_ids` are the batches that the row names."""
+    """One row's share of a settled quantity. `batch_ids` are the batches that the row names, and `label` its goods."""
 
     quantity: Decimal
     line: Line
     batch_ids: frozenset[str] = frozenset()
+    kinds: frozenset[Kind] = frozenset(Kind)
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)

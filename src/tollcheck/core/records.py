@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import PurePath
 
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
+
+Lists = Mapping[str, tuple[str, ...]]
 
 
 class Kind(StrEnum):
@@ -89,11 +92,36 @@ class Measure:
 
 @dataclass(frozen=True, slots=True)
 class Pin:
-    """What the contract fixes about the reading of one table file."""
+    """What the contract fixes about the reading of one table file. `locations` are the processor's, in an export."""
 
     decimal: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
-    kinds: Mapping[str, str] = field(default_factory=dict)
+    kinds: Lists = field(default_factory=dict)
+    system: str = ""
+    locations: tuple[str, ...] = ()
+
+
+def pin_for(pins: Mapping[str, Pin], file: str) -> Pin:
+    """The pin whose key is the longest ending of the file's path. A * in a key stands for any text."""
+    path = PurePath(file.casefold())
+    keys = [
+        key for key in pins if key.strip("./") and path.match(key.casefold().replace("\\", "/").replace("[", "[[]"))
+    ]
+    return pins[max(keys, key=len)] if keys else Pin()
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    """How one system's export is laid out. `needs` are the fields whose columns tell it from other tables."""
+
+    name: str
+    method: str
+    needs: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
+    columns: Lists = field(default_factory=dict)
+    kinds: Lists = field(default_factory=dict)
+    statuses: Lists = field(default_factory=dict)
+    places: Lists = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +134,9 @@ class Contract:
     principal: str = ""
     processor: str = ""
     pins: Mapping[str, Pin] = field(default_factory=dict)
-    unread_keys: tuple[str, ...] = ()
-    words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    words: Lists = field(default_factory=dict)
+    systems: Mapping[str, System] = field(default_factory=dict)
+    site_files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

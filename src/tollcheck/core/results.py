@@ -1,5 +1,6 @@
 """The result of a reconciliation. Reports show it, and do no arithmetic of their own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -41,7 +42,6 @@ class Topic(StrEnum):
     NOT_IN_FORCE = "not-in-force"
     NO_TERMS = "no-terms"
     BATCH_NOT_STATED = "batch-not-stated"
-    UNKNOWN_KEY = "unknown-key"
     TICKET_TWICE = "ticket-twice"
     BOOKED_EARLIER = "booked-earlier"
     FILE_NOT_READ = "file-not-read"
@@ -93,6 +93,19 @@ class Observation:
 
 
 @dataclass(frozen=True, slots=True)
+class TableSeen:
+    """What was understood of one table. `columns` has each field's heading, and `passed` the lines that are no rows."""
+
+    name: str
+    header: Line
+    columns: Mapping[str, str]
+    decimal: str
+    rows: int
+    passed: tuple[tuple[Line, str], ...]
+    is_export: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class StatementResult:
     statement_id: str
     file: str
@@ -102,6 +115,8 @@ class StatementResult:
     observations: tuple[Observation, ...]
     files_read: tuple[str, ...]
     files_skipped: tuple[str, ...]
+    files_unread: tuple[InputError, ...]
+    exports: tuple[TableSeen, ...]
 
     def movements(self, status: Status) -> list[tuple[Batch, Movement]]:
         """The movements of one status, each with its batch, in the statement's order."""

@@ -1,28 +1,54 @@
 """The lines of one note to a settled quantity, or to a hold with its reason."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
+from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
-from tollcheck.core.readings import Note
-from tollcheck.core.records import Measure
+from tollcheck.core.readings import Held, Note
+from tollcheck.core.records import Contract
+from tollcheck.reading.beside import after_remark, beside_export
 from tollcheck.reading.filing import file_notes
+from tollcheck.reading.filing.pieces import is_mail
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.reader import read_note
 from tollcheck.reading.references import Index
+from tollcheck.reading.tokens import has, says, tokenise
 from tollcheck.reading.vocabulary import vocabulary
 
 
-def read_notes(
-    documents: Sequence[Document],
-    *,
-    refs: Iterable[str],
-    batch_ids: Iterable[str],
-    measure: Measure,
-    site_words: Mapping[str, tuple[str, ...]],
-    principal: str,
-    processor: str,
-) -> tuple[dict[str, Note], list[Line]]:
-    """Every note, keyed by the identity of its reference, and the first line of each paper that has none."""
-    setting = Setting(measure, vocabulary(site_words), Index(refs), Index(batch_ids), principal, processor)
-    filing = file_notes(documents, setting)
-    return {ref: read_note(filed, setting) for ref, filed in filing.notes.items()}, filing.untied
+class Reader:
+    """It is told the booked references and batches, and how the contract measures; never a booked quantity."""
+
+    def __init__(
+        self, contract: Contract, refs: Iterable[str], batch_ids: Iterable[str], principal: str, processor: str
+    ) -> None:
+        words = vocabulary(contract.words)
+        self._setting = Setting(contract.measure, words, Index(refs), Index(batch_ids), principal, processor)
+
+    def read(self, documents: Sequence[Document], exported: Mapping[str, Note]) -> tuple[dict[str, Note], list[Line]]:
+        """Every note, keyed by the identity of its reference, and the first line of each paper that has none."""
+        filing, notes = file_notes(documents, self._setting), dict(exported)
+        for ref, filed in filing.notes.items():
+            note = read_note(filed, self._setting)
+            notes[ref] = beside_export(note, filed, exported[ref], self._setting) if ref in exported else note
+        return notes, filing.untied
+
+    def after_remark(self, quantity: Decimal, remark: str) -> Decimal | Held:
+        return after_remark(quantity, remark, self._setting)
+
+    def names_a_reference(self, lines: Iterable[Line]) -> bool:
+        return any(self._setting.refs.find(line.text) for line in lines)
+
+    def batches_in(self, cell: str) -> frozenset[str]:
+        return frozenset(identity(each.identifier) for each in self._setting.batches.find(f"batch {cell}"))
+
+    def names_packaging(self, item: str) -> bool:
+        """`Euro pallets` and `QC sample` do. `Resin on pallets` and `Pallet of resin` do not."""
+        tokens = tokenise(Line("", 0, item.replace("-", " ").replace("_", " ")), self._setting.words)
+        words = [token for token in tokens if token.is_word]
+        if says(words, "on in of with") or any(token.is_number for token in tokens[1:] if has(words, "container")):
+            return has(words, "sample uncharged")
+        return has(words, "sample uncharged") or has([*words[:1], *words[-1:]], "packaging carrier")
+
+    is_mail = staticmethod(is_mail)

@@ -84,6 +84,10 @@ def _is_form(leaf: Leaf) -> bool:
     )
 
 
+def has_form(filed: Filed, setting: Setting) -> bool:
+    return any(_is_form(leaf) for leaf in prepare(filed, setting) if not leaf.sheet.borrowed and not leaf.age)
+
+
 def _is_slip(leaf: Leaf, note: Leaf) -> bool:
     """Whether a later leaf speaks about the note, rather than being a copy of it."""
     completes = not _is_form(note) and not _repeats_the_form(leaf, note) and kinds_of(leaf)[1] is None

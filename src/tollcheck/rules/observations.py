@@ -117,5 +117,3 @@ def _about_terms(statement: Statement, contract: Contract, batches: Sequence[Bat
     stated = {identity(batch.batch_id) for batch in batches}
     if absent := [each.batch_id for key, each in contract.terms.items() if key not in stated]:
         yield Observation(Topic.BATCH_NOT_STATED, f"authorised, and not on the statement: {', '.join(absent)}")
-    for key in contract.unread_keys:
-        yield Observation(Topic.UNKNOWN_KEY, f'{contract.file} has the key "{key}", which tollcheck does not read')

@@ -7,9 +7,10 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.records import Paperwork
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.packet import is_packet, read_packet
-from tollcheck.sources.period import entries, is_period_folder, read_folder
+from tollcheck.sources.notes import PageProgress
+from tollcheck.sources.period import entries, files_of, is_period_folder, read_files
 
-_NOT_PACKETS = {"contract", "readme", "about", "vocabulary"}
+_NOT_PACKETS = {"contract", "readme", "about", "vocabulary", "exports"}
 
 
 def discover(path: Path) -> list[Path]:
@@ -23,8 +24,10 @@ def discover(path: Path) -> list[Path]:
     return found
 
 
-def load(path: Path, contract: Path | None, contracts: Contracts) -> Paperwork:
-    return (read_folder if path.is_dir() else read_packet)(path, contract, contracts)
+def load(path: Path, contract: Path | None, contracts: Contracts, progress: PageProgress | None = None) -> Paperwork:
+    if path.is_dir():
+        return read_files(files_of(path, contract), contracts, progress)
+    return read_packet(path, contract, contracts)
 
 
 def _inside(folder: Path) -> Iterator[Path]:

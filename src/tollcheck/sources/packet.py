@@ -8,12 +8,13 @@ from tollcheck.core.dates import period_in
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
 from tollcheck.core.quantities import unit_of
-from tollcheck.core.records import Contract, Paperwork, Pin, Statement
+from tollcheck.core.records import Contract, Paperwork, Statement, pin_for
 from tollcheck.sources.contract import Contracts
-from tollcheck.sources.headers import BATCH_ROWS, DETAIL
-from tollcheck.sources.statement import join_detail, printed_terms, read_tables
-from tollcheck.sources.tables import no_table
-from tollcheck.sources.text import read_lines
+from tollcheck.sources.formats import read_lines
+from tollcheck.sources.printed import printed_terms
+from tollcheck.sources.statement import StatementFile, check_together
+from tollcheck.sources.tables.rows import no_table
+from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 
 _TITLE = re.compile(r"reconciliation packet\b(.*)", re.I)
 _BAR = re.compile(r"={20,}\s*")
@@ -45,21 +46,20 @@ def read_packet(path: Path, contract_path: Path | None, contracts: Contracts) ->
     if not statement_id:
         raise InputError(title, "the title line does not end in a statement id", "Add the id to that line.")
     sections = _sections(lines)
-    contract = contracts.for_statement(contract_path or path.parent / "contract.json", statement_id)
+    contract = contracts.for_statement([contract_path or path.parent / "contract.json"], statement_id)
     head = sections[_HEAD]
     _check_unit(head, contract)
-    pin = contract.pins.get(path.name, Pin())
-    rows, _ = read_tables(sections[_ROWS], contract.measure, pin)
-    _, bookings = read_tables(sections[_DETAIL], contract.measure, pin)
-    if not rows:
-        raise no_table(str(path), sections[_ROWS], BATCH_ROWS, pin.columns)
-    if not bookings:
-        raise no_table(str(path), sections[_DETAIL], DETAIL, pin.columns)
+    pin = pin_for(contract.pins, str(path))
+    if not (rows := StatementFile(sections[_ROWS], contract.measure, pin).batch_rows()):
+        raise no_table(str(path), sections[_ROWS], BATCH_ROWS, pin)
+    if not (bookings := StatementFile(sections[_DETAIL], contract.measure, pin).bookings(rows)):
+        raise no_table(str(path), sections[_DETAIL], DETAIL, pin)
+    check_together(rows, bookings)
     statement = Statement(
         statement_id,
         str(path),
         tuple(rows),
-        join_detail(rows, bookings),
+        tuple(bookings),
         tuple(printed_terms(sections.get(_TERMS, []))),
         period_in(_field(head, "statement period")),
         _field(head, "material"),

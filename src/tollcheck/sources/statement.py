@@ -1,119 +1,160 @@
-"""A statement's batch rows, movement detail and printed terms."""
+"""A statement's batch rows and movement detail."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import ZERO
-from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin, PrintedTerm
-from tollcheck.sources.cells import Figures
-from tollcheck.sources.headers import BATCH_ROWS, DETAIL, DETAIL_BY_KIND, KIND_WORDS, words_of
-from tollcheck.sources.tables import Row, Table, find_tables
+from tollcheck.core.quantities import ZERO, total
+from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
+from tollcheck.sources.tables.figures import Figures
+from tollcheck.sources.tables.headers import words_of
+from tollcheck.sources.tables.rows import find_tables
+from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL, KIND_WORDS, STATEMENT_SHAPES, Shape
+from tollcheck.sources.tables.table import Row
 
-_FIGURES = ("provided", "consumed", "returned", "loss", "output")
 _KIND_COLUMNS = {"provided": Kind.ISSUE, "returned": Kind.RETURN, "output": Kind.OUTPUT}
-_PER_CENT = r"(\d{1,3}(?:[.,]\d{1,4})?)"
-_BAND = re.compile(rf"yield\D{{0,30}}{_PER_CENT}(?:\s*(?:%|pct))?\s*(?:to|-|–|and)\s*{_PER_CENT}", re.I)
-_ALLOWANCE = re.compile(rf"loss allowance\D{{0,30}}{_PER_CENT} ?(?:%|pct|per)", re.I)
-_STATUS = re.compile(r"contract status[\s:;,]+(\w[\w -]*)", re.I)
+_IF_A_TOTAL = 'if it is a total, label it "Total".'
 
 
-def read_tables(lines: Sequence[Line], measure: Measure, pin: Pin) -> tuple[list[BatchRow], list[Booking]]:
-    """The batch rows and the bookings among the lines of one file. Either may be absent."""
-    tables = find_tables(lines, (BATCH_ROWS, DETAIL, DETAIL_BY_KIND), pin.columns)
-    figures = Figures(
-        (
-            (row, name)
-            for table in tables
-            for row in table.rows
-            for name in (*_FIGURES, "quantity")
-            if name in row.cells
-        ),
-        any(table.separator == ";" for table in tables),
-        measure,
-        pin.decimal,
-    )
-    rows: list[BatchRow] = []
-    bookings: list[Booking] = []
-    for table in tables:
-        for row in table.rows:
-            if table.shape is BATCH_ROWS:
-                rows.append(_batch_row(table, row, figures))
-            else:
-                bookings.extend(_bookings(table, row, figures, pin, bookings[-1].batch_id if bookings else ""))
-    return rows, bookings
+class StatementFile:
+    """The tables of one file, which share a number style."""
+
+    def __init__(
+        self, lines: Sequence[Line], measure: Measure, pin: Pin, shapes: Sequence[Shape] = STATEMENT_SHAPES
+    ) -> None:
+        self.lines, self.pin = lines, pin
+        self.tables = find_tables(lines, shapes, pin)
+        cells = ((row, row[name]) for each in self.tables for row in each.rows for name in each.grid.layout.figures)
+        self.figures = Figures(cells, any(each.grid.separator == ";" for each in self.tables), measure, pin.decimal)
+        if self.figures.mixed:
+            raise self.figures.mixed
+
+    @property
+    def prose(self) -> list[Line]:
+        """Its titles and footers."""
+        rows = {row.line for table in self.tables for row in table.rows}
+        return [line for line in self.lines if line not in rows and line.text.strip()]
+
+    def batch_rows(self) -> list[BatchRow]:
+        rows: list[BatchRow] = []
+        for table in (table for table in self.tables if table.grid.layout is BATCH_ROWS):
+            for row in table.rows:
+                stated = self._batch_row(row)
+                if stated.batch_id:
+                    rows.append(stated)
+                elif (stated.provided, stated.output) != _sums(rows):
+                    raise InputError(row.line, "the row names no batch", f"Name its batch; {_IF_A_TOTAL}")
+        return rows
+
+    def _batch_row(self, row: Row) -> BatchRow:
+        # An empty return or loss is none. Were that wrong, the balance would not close.
+        provided, consumed, returned, loss, output = (
+            ZERO if name in ("returned", "loss") and not row[name] else self.figures.quantity(row, name)
+            for name in BATCH_ROWS.figures
+        )
+        return BatchRow(row["batch"], provided, consumed, returned, loss, output, row.line)
+
+    def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
+        detail = _Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows})
+        stated = {row.line for table in self.tables for row in table.rows}
+        for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
+            by_line = {row.line: row for row in table.rows}
+            for line in filter(None, [table.grid.title, *(record.line for record in table.grid.records)]):
+                if line in by_line:
+                    detail.add(by_line[line])
+                elif line not in stated:
+                    detail.note_title(line)
+        return detail.bookings
 
 
-def join_detail(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> tuple[Booking, ...]:
-    """Check that the two tables belong together, and spell each batch as its row does."""
+def _sums(rows: Sequence[BatchRow]) -> tuple[Decimal, Decimal]:
+    return total(row.provided for row in rows), total(row.output for row in rows)
+
+
+@dataclass
+class _Detail:
+    """The bookings so far, and the batch that a row with none belongs to."""
+
+    figures: Figures
+    pin: Pin
+    batches: Mapping[str, str]
+    bookings: list[Booking] = field(default_factory=list)
+    batch_id: str = ""
+
+    def note_title(self, line: Line) -> None:
+        """A line that opens with one batch's name heads the rows under it."""
+        words = re.findall(r"[^\s,;|:()\"]+", line.text[:300])
+        phrases = (" ".join(words[at : at + length]) for at in range(min(5, len(words))) for length in (1, 2, 3))
+        named = {self.batches[key] for key in map(identity, phrases) if key in self.batches}
+        is_short_number = any(each.isdigit() and len(each) < 5 for each in named) and len(words) > 1
+        if len(named) == 1 and (not is_short_number or words_of(line.text) & {"batch", "lot", "run", "job"}):
+            self.batch_id = named.pop()
+
+    def add(self, row: Row) -> None:
+        if not row["reference"] and not row["kind"] and self._is_a_sum(row):
+            return
+        self.batch_id = self._spelt(row["batch"]) if row["batch"].strip('"〃') else self.batch_id
+        if not self.batch_id and "batch" not in row:
+            cause, remedy = "the movement detail has no column for batch", "Name it in the contract:"
+            raise InputError(row.table.grid.header[-1], cause, remedy, {"columns": {"batch": "..."}})
+        if not self.batch_id or not row["reference"]:
+            cause = f"the movement has no {'reference' if self.batch_id else 'batch'}"
+            raise InputError(row.line, cause, f"Complete the row; {_IF_A_TOTAL}")
+        for kind, quantity in self._quantities(row):
+            self.bookings.append(Booking(self.batch_id, str(row["reference"]), kind, quantity, row.line))
+
+    def _spelt(self, written: str) -> str:
+        """As its row spells it, with no "(continued)" after it."""
+        keys = map(identity, (written, re.sub(r"(?i)[\s,(-]+(?:cont(?:inued|'?d)?|ctd)\.?\)?$", "", written)))
+        return next((self.batches[key] for key in keys if key in self.batches), written)
+
+    def _quantities(self, row: Row) -> Iterator[tuple[Kind, Decimal]]:
+        if row.table.grid.layout is DETAIL:
+            yield _kind(row, self.pin), self.figures.quantity(row, "quantity")
+            return
+        filled = {kind: self.figures.quantity(row, name) for name, kind in _KIND_COLUMNS.items() if row[name]}
+        if not any(filled.values()) and len(filled) != 1:
+            raise InputError(row.line, "the movement has no quantity", "Put its quantity in the column for its kind.")
+        yield from ((kind, quantity) for kind, quantity in filled.items() if quantity or len(filled) == 1)
+
+    def _is_a_sum(self, row: Row) -> bool:
+        """Whether a row with no label adds up its batch's movements, or all of them."""
+        for above in ([each for each in self.bookings if each.batch_id == self.batch_id], self.bookings):
+            sums = {name: total(b.quantity for b in above if b.kind is kind) for name, kind in _KIND_COLUMNS.items()}
+            sums["quantity"] = total(each.quantity for each in above)
+            stated = {name: self.figures.quantity(row, name) for name in sums if row[name]}
+            if stated and len(above) > 1 and stated.items() <= sums.items():
+                return True
+        return False
+
+
+def _kind(row: Row, pin: Pin) -> Kind:
+    written = row["kind"]
+    for name, spellings in pin.kinds.items():
+        if written.casefold() in map(str.casefold, spellings):
+            return Kind(name)
+    words = words_of(written)
+    kinds = [kind for kind, signs in KIND_WORDS.items() if words & set(signs.split())]
+    # Finished goods that are "returned" are output. A receipt is an output's note, unless a word says what came in.
+    if Kind.OUTPUT in kinds and "unused" not in words:
+        return Kind.OUTPUT
+    if kinds or words == {"receipt"}:
+        return kinds[0] if kinds else Kind.OUTPUT
+    remedy = "Use issue, return or output, or say in the contract which it is:"
+    raise InputError(row.line, f'"{written[:40]}" is not a kind of movement', remedy, {"kinds": {"issue": written}})
+
+
+def check_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> None:
     by_id: dict[str, BatchRow] = {}
     for row in rows:
         if (first := by_id.setdefault(identity(row.batch_id), row)) is not row:
-            cause = f"batch {row.batch_id} is on the statement twice: here and on line {first.line.number}"
+            cause = f"batch {row.batch_id} is on the statement twice: here and on {first.line.position}"
             raise InputError(row.line, cause, "Ask the processor for a statement with one row a batch.")
     for booking in bookings:
         if identity(booking.batch_id) not in by_id:
             cause = f"batch {booking.batch_id} has movements and no row: the statement may be cut short"
             raise InputError(booking.line, cause, f"Check the batch's spelling, and that {rows[0].line.file} is whole.")
-    return tuple(replace(booking, batch_id=by_id[identity(booking.batch_id)].batch_id) for booking in bookings)
-
-
-def printed_terms(lines: Sequence[Line]) -> Iterator[PrintedTerm]:
-    for line in lines:
-        if band := _BAND.search(line.text):
-            yield PrintedTerm("yield_min_bp", _basis_points(band[1]), line)
-            yield PrintedTerm("yield_max_bp", _basis_points(band[2]), line)
-        if allowance := _ALLOWANCE.search(line.text):
-            yield PrintedTerm("loss_allowance_bp", _basis_points(allowance[1]), line)
-        if status := _STATUS.search(line.text):
-            yield PrintedTerm("contract_status", status[1].strip(), line)
-
-
-def _basis_points(per_cent: str) -> Decimal:
-    return Decimal(per_cent.replace(",", ".")) * 100
-
-
-def _batch_row(table: Table, row: Row, figures: Figures) -> BatchRow:
-    if not row.cells["batch"]:
-        raise InputError(row.line, "the row names no batch", 'Name its batch; if it is a total, label it "Total".')
-    # An empty return or loss is none. Were that wrong, the balance would not close.
-    provided, consumed, returned, loss, output = (
-        ZERO if name in ("returned", "loss") and not row.cells[name] else figures.quantity(table, row, name)
-        for name in _FIGURES
-    )
-    return BatchRow(row.cells["batch"], provided, consumed, returned, loss, output, row.line)
-
-
-def _bookings(table: Table, row: Row, figures: Figures, pin: Pin, batch_above: str) -> Iterator[Booking]:
-    batch_id, ref = row.cells["batch"] or batch_above, row.cells["reference"]
-    if not batch_id or not ref:
-        cause = f"the movement has no {'reference' if batch_id else 'batch'}"
-        raise InputError(row.line, cause, 'Complete the row; if it is a total, label it "Total".')
-    if table.shape is DETAIL:
-        yield Booking(batch_id, ref, _kind(row, pin), figures.quantity(table, row, "quantity"), row.line)
-        return
-    filled = {kind: figures.quantity(table, row, name) for name, kind in _KIND_COLUMNS.items() if row.cells[name]}
-    if not any(filled.values()) and len(filled) != 1:
-        raise InputError(row.line, "the movement has no quantity", "Put its quantity in the column for its kind.")
-    for kind, quantity in filled.items():
-        if quantity or len(filled) == 1:
-            yield Booking(batch_id, ref, kind, quantity, row.line)
-
-
-def _kind(row: Row, pin: Pin) -> Kind:
-    written = row.cells["kind"]
-    for name, spelling in pin.kinds.items():
-        if spelling.casefold() == written.casefold():
-            return Kind(name)
-    words = words_of(written)
-    if words & {"unused", "return", "returned"} and "receipt" in words:
-        words.remove("receipt")
-    for kind, signs in KIND_WORDS.items():
-        if words & set(signs.split()):
-            return kind
-    remedy = 'Use issue, return or output, or name the word in the contract: [files."NAME"] kinds = { issue = "..." }.'
-    raise InputError(row.line, f'"{written[:40]}" is not a kind of movement', remedy)

@@ -28,7 +28,10 @@ def cut(lines: Sequence[Line], setting: Setting) -> Iterator[Piece]:
 
 
 def _pages(lines: Sequence[Line]) -> list[Sequence[Line]]:
-    starts = [at for at, (last, line) in enumerate(pairwise(lines), 1) if line.page != last.page or "\f" in line.text]
+    pairs = enumerate(pairwise(lines), 1)
+    starts = [
+        at for at, (last, line) in pairs if (line.page, line.sheet) != (last.page, last.sheet) or "\f" in line.text
+    ]
     return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
 
 

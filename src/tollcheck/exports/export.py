@@ -1,0 +1,189 @@
+"""One export: its rows by reference, and what every method of reading them needs."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Protocol
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.identifiers import identity
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import ZERO, unit_of
+from tollcheck.core.readings import Held, Reason
+from tollcheck.core.records import Kind, Lists, Measure, Pin, System
+from tollcheck.core.results import TableSeen
+from tollcheck.reading import Reader
+from tollcheck.sources.tables.figures import Figures, is_figure
+from tollcheck.sources.tables.table import Row, Table, is_total
+
+INWARD = frozenset({Kind.RETURN, Kind.OUTPUT})
+QUANTITIES = ("quantity", "gross", "tare", "first", "second", "out", "in", "returned", "output", "accepted", "dry")
+_OWN_NUMBERS = ("reference", "ticket", "document")
+_CARRIED_DOWN = (*_OWN_NUMBERS, "date", "party", "status", "kind", "from", "to", "batch")
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    """What one row adds to its note, in the contract unit. A void row is a posting of nothing."""
+
+    row: Row
+    quantity: Decimal
+    kinds: frozenset[Kind]
+    is_void: bool = False
+
+
+class Doubt(Exception):
+    def __init__(self, reason: Reason, rows: Iterable[Row], detail: str = "", figures: Iterable[Decimal] = ()) -> None:
+        super().__init__(reason)
+        self.held = Held(reason, tuple(row.line for row in rows), tuple(dict.fromkeys(figures)), detail)
+
+
+class Method(Protocol):
+    def is_ours(self, rows: Sequence[Row]) -> bool:
+        """Whether the rows of a reference that is not booked are a movement with this processor."""
+
+    def postings(self, rows: Sequence[Row]) -> list[Posting]:
+        """None, if the rows are no note. Raises Doubt."""
+
+
+def folded(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|\*", text.casefold()))
+
+
+def meaning(text: str, lists: Lists) -> str:
+    """The first name that has a spelling which fits the text, or nothing."""
+    text = folded(text)
+    return next((name for name, listed in lists.items() if any(fnmatchcase(text, folded(e)) for e in listed)), "")
+
+
+@dataclass
+class Export:
+    """`passed` has each line that adds to no note, with why."""
+
+    table: Table[System]
+    booked: Mapping[str, frozenset[Kind]]
+    measure: Measure
+    pin: Pin
+    reader: Reader
+    references: dict[str, list[Row]] = field(default_factory=dict)
+    passed: dict[Line, str] = field(default_factory=dict)
+    _kinds: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        above: Row | None = None
+        for record in self.table.grid.records:
+            row = self.table.row(record)
+            if why := self._why_no_row(row, record.cells):
+                self.passed[row.line] = why
+                above = None if why == "a total" else above
+                continue
+            if above and not any(row[name] for name in _OWN_NUMBERS) and self._goes_on(row, above):
+                row.update({name: above[name] for name in _CARRIED_DOWN if name in row and not row[name]})
+            self.table.rows.append(above := row)
+            if not row["reference"]:
+                self.passed[row.line] = "other traffic: it has no reference"
+            elif meaning(row["status"], self.system.statuses) == "waiting":
+                self.passed[row.line] = f"not a note: it is {row['status']}"
+            else:
+                self.references.setdefault(identity(row["reference"]), []).append(row)
+
+    def _why_no_row(self, row: Row, cells: Sequence[str]) -> str:
+        is_numbered = any(re.search(r"\d", row[name]) and not is_total([row[name]]) for name in _OWN_NUMBERS)
+        if is_total(cells) and not (
+            is_numbered and not is_total([row["kind"], row["item"], next(filter(None, cells))])
+        ):
+            return "a total"
+        is_weighed = any(is_figure(row[name]) for name in QUANTITIES)
+        is_booked = identity(row["reference"]) in self.booked and sum(map(bool, cells)) > 2
+        return "" if is_weighed or is_booked else "a title, footer or remark"
+
+    def _goes_on(self, row: Row, above: Row) -> bool:
+        """A row that names nothing at all is a total. One with another party is that party's."""
+        is_described = any(row[name] for name in ("item", "kind", "batch", "from", "location", "remark", "gross"))
+        is_named_column = any(name in row for name in ("item", "kind"))
+        return (is_described or not is_named_column) and folded(row["party"]) in ("", folded(above["party"]))
+
+    @property
+    def system(self) -> System:
+        return self.table.grid.layout
+
+    @cached_property
+    def figures(self) -> Figures:
+        cells = ((row, row[name]) for row in self.table.rows for name in QUANTITIES)
+        return Figures(cells, self.table.grid.separator == ";", self.measure, self.pin.decimal)
+
+    @cached_property
+    def _points_may_mark_thousands(self) -> bool:
+        """In whole kilograms, `3.214` is likelier 3214 than a fraction, and then so is `48.000` beside it."""
+        cells = [row[name] for row in self.table.rows for name in QUANTITIES]
+        is_guessed = not self.figures.is_shown and self.figures.mark == "." and not self.measure.decimals
+        return is_guessed and any(re.search(r"\.(?!000)\d{3}", cell) and type(cell) is str for cell in cells)
+
+    def booked_rows(self, kind: Kind | None = None) -> list[list[Row]]:
+        return [
+            rows
+            for ref, rows in self.references.items()
+            if ref in self.booked and (kind is None or kind in self.booked[ref])
+        ]
+
+    @cached_property
+    def _parties(self) -> set[str]:
+        return {party for rows in self.booked_rows() for party in parties_of(rows) or {""}}
+
+    def is_with_booked_party(self, rows: Sequence[Row]) -> bool:
+        return bool((parties_of(rows) or {""}) & self._parties)
+
+    def pass_over(self, rows: Iterable[Row], why: str) -> None:
+        self.passed.update({row.line: why for row in rows})
+
+    def kind_of(self, row: Row) -> str:
+        if row["kind"] not in self._kinds:
+            self._kinds[row["kind"]] = meaning(row["kind"], self.pin.kinds) or meaning(row["kind"], self.system.kinds)
+        return self._kinds[row["kind"]]
+
+    def is_void(self, row: Row) -> bool:
+        status = meaning(row["status"], self.system.statuses)
+        if row["status"] and not status:
+            raise Doubt(Reason.UNEXPLAINED_REMARK, [row], f'the status is "{row["status"][:40]}"')
+        return status == "void"
+
+    def written(self, row: Row, name: str) -> tuple[Decimal, str]:
+        """A cell's figure and unit, as the row has them."""
+        if name in self.table.rivals:
+            raise Doubt(Reason.UNEXPLAINED_WEIGHT, [row], f"two columns could be the {name}; see tollcheck inspect")
+        try:
+            value, unit = self.figures.with_unit(row, name)
+        except InputError as error:
+            raise Doubt(Reason.UNCLEAR_FIGURE if row[name] else Reason.NO_QUANTITY, [row], error.cause) from error
+        unit = unit_of(self.system.units.get(row["unit"].casefold(), unit))
+        if unit == self.measure.unit and "." in row[name] and self._points_may_mark_thousands:
+            raise Doubt(Reason.UNCLEAR_FIGURE, [row], f"{row[name]} can be read two ways; see tollcheck inspect")
+        return value, unit
+
+    def converted(self, row: Row, value: Decimal, unit: str) -> Decimal:
+        if unit != self.measure.unit and unit not in self.measure.conversions and value:
+            raise Doubt(Reason.OTHER_UNIT, [row], unit)
+        return value if unit == self.measure.unit else value * self.measure.conversions.get(unit, ZERO)
+
+    def quantity(self, row: Row, name: str = "quantity") -> Decimal:
+        return self.converted(row, *self.written(row, name))
+
+    def goods(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows that are not packaging or samples (C-4). A reference's only item is its goods."""
+        aside = [row for row in rows if self.reader.names_packaging(row["item"])]
+        if len(aside) == len(rows):
+            return list(rows)
+        self.pass_over(aside, "packaging or a sample")
+        return [row for row in rows if not self.reader.names_packaging(row["item"])]
+
+    def seen(self) -> TableSeen:
+        passed = tuple(sorted(self.passed.items(), key=lambda each: each[0].number))
+        rows = sum(row.line not in self.passed for row in self.table.rows)
+        return replace(self.table.seen(self.figures.mark), rows=rows, passed=passed, is_export=True)
+
+
+def parties_of(rows: Iterable[Row]) -> set[str]:
+    return {identity(folded(row["party"])) for row in rows if row["party"]}

@@ -1,0 +1,99 @@
+"""A table of TOML or JSON, whose values are checked as they are taken."""
+
+import json
+import tomllib
+from collections.abc import Collection
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.quantities import MAX_DIGITS
+from tollcheck.sources.formats.blobs import read_blob
+from tollcheck.sources.formats.text import decode
+
+FORMAT_VERSION = 1
+_SEE = "`tollcheck init DIR` writes a contract that explains every key."
+
+
+class Keys:
+    def __init__(self, file: str, values: Any, within: str = "") -> None:
+        self.file, self.within = file, within
+        if not isinstance(values, dict):
+            raise InputError(file, f"{within.rstrip('.') or 'the file'} is not a table of keys", _SEE)
+        self.values: dict[str, Any] = {key: value for key, value in values.items() if value is not None}
+
+    def error(self, key: str, fault: str, remedy: str = "") -> InputError:
+        return InputError(self.file, f"{self.within}{key} {fault}", remedy or _SEE)
+
+    def table(self, key: str) -> "Keys":
+        return Keys(self.file, self.values.get(key, {}), f"{self.within}{key}.")
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self.values.get(key, default)
+        if not isinstance(value, str):
+            raise self.error(key, "is not text", "Put it in quotation marks.")
+        return value
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        """One text, or a list of them."""
+        value = self.values.get(key, [])
+        listed = [value] if isinstance(value, str) else value
+        if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
+            raise self.error(key, "is not a list of texts", f'Write it as {key} = ["one", "another"].')
+        return tuple(listed)
+
+    def choice(self, key: str, choices: Collection[str], default: str = "") -> str:
+        if (value := self.text(key, default).casefold()) not in (*choices, default):
+            raise self.error(key, f'is "{value}"', "Give " + " or ".join(f'"{each}"' for each in choices) + ".")
+        return value
+
+    def number(self, key: str, default: Decimal | int | None = None) -> Decimal:
+        value = self.values.get(key, default)
+        if value is None:
+            raise self.error(key, "is missing")
+        if isinstance(value, bool) or not isinstance(value, int | Decimal):
+            raise self.error(key, "is not a number", "Write it in digits, with no quotation marks.")
+        number = Decimal(value)
+        if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15 or len(str(number)) > MAX_DIGITS:
+            raise self.error(key, "is out of range", "Give a number of 0 or more, with at most 15 digits.")
+        return number
+
+    def check_known(self, known: Collection[str]) -> None:
+        for key in (key for key in self.values if key not in known):
+            near = get_close_matches(key.casefold(), known, 1)
+            remedy = f"Did you mean {near[0]}?" if near else f"Remove it. The keys here are {', '.join(known)}."
+            raise self.error(key, "is not a key that tollcheck knows", remedy)
+
+    def check_version(self) -> None:
+        if self.number("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise self.error("format_version", f"is not {FORMAT_VERSION}", "Upgrade tollcheck to read this file.")
+
+
+def parse(file: str, text: str, language: str) -> Keys:
+    try:
+        if language == "TOML":
+            return Keys(file, tomllib.loads(text, parse_float=Decimal))
+        return Keys(file, json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once))
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(file, f"this is not valid {language}: {error}", "Correct it at that place.") from error
+    except RecursionError as error:
+        raise InputError(file, "the file is nested too deeply", _SEE) from error
+
+
+def read_site_file(path: Path) -> Keys:
+    """A TOML file that a site may put beside its contract, less its version. One that is absent has no keys."""
+    keys = parse(str(path), decode(read_blob(path)) if path.exists() else "", "TOML")
+    keys.check_version()
+    keys.values.pop("format_version", None)
+    return keys
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise ValueError(f'the key "{key}" is given twice')
+        values[key] = value
+    return values

@@ -1,0 +1,32 @@
+"""The bytes of a file or an attachment."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tollcheck.core.errors import InputError
+
+MAX_BYTES = 200_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    """`part` names an attachment within the file."""
+
+    file: str
+    data: bytes
+    part: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}, {self.part}" if self.part else self.file
+
+
+def read_blob(path: Path) -> Blob:
+    try:
+        if not path.is_file():
+            raise InputError(str(path), "there is no such file", "Check the path.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(str(path), f"the file is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+        return Blob(str(path), path.read_bytes())
+    except OSError as error:
+        raise InputError(str(path), f"the file cannot be opened: {error.strerror}", "Check its permissions.") from error

@@ -1,0 +1,25 @@
+"""Text as located lines."""
+
+import re
+
+from charset_normalizer import from_bytes
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.places import Line
+from tollcheck.sources.formats.blobs import Blob
+
+MAX_BYTES = 50_000_000
+
+
+def decode(blob: Blob) -> str:
+    if len(blob.data) > MAX_BYTES:
+        raise InputError(blob.name, f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+    decoded = from_bytes(blob.data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        remedy = "If it is text, save it as UTF-8; if not, print it to PDF."
+        raise InputError(blob.name, "the file is damaged, or in no format that tollcheck reads", remedy)
+    return str(decoded)
+
+
+def split_lines(text: str, blob: Blob) -> tuple[Line, ...]:
+    return tuple(Line(blob.file, n, each, blob.part) for n, each in enumerate(re.split(r"\r\n|\r|\n", text), 1))

@@ -1,0 +1,119 @@
+"""The principal's paperwork: every file under a path, with its attachments, as documents."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.places import Document, Line
+from tollcheck.sources import pages
+from tollcheck.sources.formats import Format, format_of, lines_of
+from tollcheck.sources.formats.blobs import Blob, read_blob
+
+MAX_NESTING = 5
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "ehthumbs.db", "icon\r"}
+_MOST_BYTES_WAITING = 200_000_000
+
+PageProgress = Callable[[int, int], None]
+
+
+def is_system_file(path: Path) -> bool:
+    return path.name.startswith((".", "~$")) or path.name.casefold() in _SYSTEM_FILES
+
+
+@dataclass
+class Notes:
+    """Every file under the path is in `files`, in `skipped`, or named by an error in `unread`."""
+
+    documents: list[Document] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    unread: list[InputError] = field(default_factory=list)
+
+
+def read_paperwork(top: Path, not_evidence: Collection[Path], progress: PageProgress | None) -> Notes:
+    """`not_evidence` are the statement's and the contract's files, which are no notes wherever a copy is kept."""
+    if not top.exists():
+        raise InputError(str(top), "there is no such file or folder", "Check the path of the notes.")
+    reader = _Reader({read_blob(path).data for path in not_evidence}, progress)
+    own = {path.resolve() for path in not_evidence}
+    for path in _walk(top):
+        if is_system_file(path) and path != top:
+            reader.notes.skipped.append(str(path))
+        elif path.resolve() not in own:
+            reader.add_file(path)
+    return reader.finish()
+
+
+class _Reader:
+    """PDFs and images wait, so that OCR gets many pages at once."""
+
+    def __init__(self, not_evidence: set[bytes], progress: PageProgress | None) -> None:
+        self.notes = Notes()
+        self._not_evidence, self._progress = not_evidence, progress
+        self._waiting: list[pages.Paper] = []
+        self._bytes_waiting = 0
+
+    def add_file(self, path: Path) -> None:
+        try:
+            self._add(read_blob(path), 0)
+        except InputError as error:
+            self.notes.unread.append(error)
+        if self._bytes_waiting > _MOST_BYTES_WAITING:
+            self._read_papers()
+
+    def _add(self, blob: Blob, depth: int) -> None:
+        if blob.data in self._not_evidence:
+            self.notes.skipped.append(blob.name)
+        elif (format_ := format_of(blob)) in (Format.PDF, Format.IMAGE):
+            self._waiting.append(pages.Paper(blob.file, blob.data, blob.part))
+            self._bytes_waiting += len(blob.data)
+        elif format_ is Format.MAIL:
+            self._add_mail(blob, depth)
+        elif not self._keep(lines_of(blob)):
+            raise InputError(blob.name, "the file is empty", "Save it again, or remove it.")
+
+    def _add_mail(self, blob: Blob, depth: int) -> None:
+        from tollcheck.sources.formats.mail import read_mail
+
+        if depth > MAX_NESTING:
+            raise InputError(blob.name, f"mail is nested over {MAX_NESTING} deep", "Save the inner message by itself.")
+        lines, attachments = read_mail(blob)
+        self._keep(lines)
+        for attachment in attachments:
+            try:
+                self._add(attachment, depth + 1)
+            except InputError as error:
+                self.notes.unread.append(error)
+
+    def _keep(self, lines: tuple[Line, ...]) -> bool:
+        if is_written := any(line.text.strip() for line in lines):
+            self.notes.documents.append(Document(lines))
+        return is_written
+
+    def _read_papers(self) -> None:
+        for read in pages.read_papers(self._waiting, self._progress) if self._waiting else ():
+            self._keep(read.lines)
+            self.notes.unread += read.unread
+        self._waiting, self._bytes_waiting = [], 0
+
+    def finish(self) -> Notes:
+        self._read_papers()
+        self.notes.documents.sort(key=lambda document: document.lines[0].file)
+        self.notes.files = list(dict.fromkeys(document.lines[0].file for document in self.notes.documents))
+        return self.notes
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    """Every file at any depth, in a fixed order. A folder that is linked twice is entered once."""
+    waiting, entered = [top], set()
+    while waiting:
+        path = waiting.pop()
+        if not path.is_dir() or (is_system_file(path) and path != top):
+            yield path
+        elif path.resolve() not in entered:
+            entered.add(path.resolve())
+            try:
+                waiting.extend(sorted(path.iterdir(), reverse=True))
+            except OSError:
+                yield path

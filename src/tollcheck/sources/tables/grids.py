@@ -1,0 +1,134 @@
+"""Find each header that a caller recognises, and split the lines under it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from tollcheck.core.places import Line
+from tollcheck.sources.tables.headers import Column, columns_of, count_figures, may_be_in_header, readings
+from tollcheck.sources.tables.splitting import ALIGNED, SHEET, separators_in, split, split_record, under_headings
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Layout = TypeVar("Layout", bound=Named)
+Fields = dict[str, list[int]]
+Recogniser = Callable[[list[str]], tuple[Layout, Fields] | None]
+
+_TALLEST_HEADER = 3
+
+
+class Record(NamedTuple):
+    line: Line
+    cells: list[str]
+
+
+@dataclass(slots=True)
+class Grid(Generic[Layout]):
+    """`fields` has the columns that could be each field's. `title` is the last line with text before it."""
+
+    layout: Layout
+    fields: Fields
+    header: Sequence[Line]
+    separator: str
+    columns: list[Column]
+    title: Line | None = None
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def is_plain(self) -> bool:
+        return all(len(found) == 1 for found in self.fields.values())
+
+    @property
+    def is_delimited(self) -> bool:
+        return self.separator not in (SHEET, ALIGNED)
+
+    def values(self, index: int) -> list[str]:
+        return [record.cells[index] for record in self.records if index < len(record.cells) and record.cells[index]]
+
+
+def find_grids(lines: Sequence[Line], recognise: Recogniser[Layout], hint: re.Pattern[str]) -> list[Grid[Layout]]:
+    """A grid runs to the next header, or to the end of its sheet. Every header has a word that `hint` finds."""
+    grids: list[Grid[Layout]] = []
+    grid: Grid[Layout] | None = None
+    position = 0
+    while position < len(lines):
+        line, taken = lines[position], 1
+        if grid and line.sheet != grid.header[0].sheet:
+            grid = None
+        cells = split(line, grid.separator) if grid else []
+        if not re.search(r"\w", line.text):
+            pass
+        elif count_figures(cells) < 2 and (found := _grid_at(lines, position, recognise, hint)):
+            above = reversed(lines[max(0, position - 3) : position])
+            found.title = next((each for each in above if each.text.strip() and each.sheet == line.sheet), None)
+            grids.append(grid := found)
+            taken = len(found.header)
+        elif grid is None or _heads_another_table(lines, position, cells, grid):
+            grid = None
+        else:
+            if grid.separator == ALIGNED:
+                cells = under_headings(line, [column.span for column in grid.columns])
+            elif grid.is_delimited and '"' in line.text:
+                cells, taken = split_record(lines, position, grid.separator)
+            grid.records.append(Record(line, cells))
+        position += taken
+    return grids
+
+
+def _heads_another_table(lines: Sequence[Line], position: int, cells: list[str], grid: Grid[Layout]) -> bool:
+    """Three headings or more, set off from the rows above, and with a row of figures under them."""
+    line = lines[position]
+    if not grid.records or sum(map(bool, cells)) < 3 or re.search(r"\d", line.text) or position + 1 == len(lines):
+        return False
+    is_set_off = sum(map(bool, split(lines[position - 1], grid.separator))) < 2
+    return is_set_off and not line.page and bool(count_figures(split(lines[position + 1], grid.separator)))
+
+
+def _grid_at(
+    lines: Sequence[Line], position: int, recognise: Recogniser[Layout], hint: re.Pattern[str]
+) -> Grid[Layout] | None:
+    first = lines[position]
+    near = [each for each in lines[position : position + _TALLEST_HEADER] if each.sheet == first.sheet]
+    if not any(hint.search(each.text) for each in near):
+        return None
+    for separator in separators_in(first):
+        if not may_be_in_header(first, separator):
+            continue
+        block = [first, *takewhile(partial(_goes_on, separator=separator), near[1:])]
+        # A line that is a header by itself is found when its turn comes, and what is over it gives only units.
+        later = (_headed_by([each], separator, recognise) for each in block[1:])
+        block = block[: next((at for at, grid in enumerate(later, 1) if grid and grid.is_plain), None)]
+        for height in range(len(block), 0, -1):
+            if grid := _headed_by(block[:height], separator, recognise):
+                _add_units_above(grid, lines[position - 1 : position])
+                return grid
+    return None
+
+
+def _goes_on(line: Line, separator: str) -> bool:
+    return not re.search(r"\d", line.text) and may_be_in_header(line, separator)
+
+
+def _headed_by(header: Sequence[Line], separator: str, recognise: Recogniser[Layout]) -> Grid[Layout] | None:
+    columns = columns_of(header, separator)
+    found = filter(None, map(recognise, readings(columns)))
+    grids = [Grid(layout, fields, header, separator, columns) for layout, fields in found]
+    return min(grids, key=lambda grid: not grid.is_plain, default=None)
+
+
+def _add_units_above(grid: Grid[Layout], above: Sequence[Line]) -> None:
+    if not above or above[0].sheet != grid.header[0].sheet or not _goes_on(above[0], grid.separator):
+        return
+    taller = [each for each in columns_of([*above, *grid.header], grid.separator) if each.parts]
+    for column in (column for column in grid.columns if column.parts):
+        match = next((each for each in taller if each.parts[-len(column.parts) :] == column.parts), None)
+        if match:
+            taller.remove(match)
+            column.over = " ".join([match.over, *match.parts[: -len(column.parts)]]).strip()

@@ -1,0 +1,56 @@
+"""A grid whose columns have been chosen."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+from tollcheck.core.places import Line
+from tollcheck.core.results import TableSeen
+from tollcheck.sources.tables.grids import Grid, Layout, Record
+
+_TOTAL = re.compile(
+    r"(?:(?:grand|sub|page|batch|lot|job|run|period|month|day|daily|week|running)[- ]?)?totals?(?![\w-])|sum\b(?!-)"
+    r"|(?:\w+ )?(?:(?:carried|brought) (?:f|over)|[bc]/f)|.* (?:sub-?)?totals?:?$|\*+$",
+    re.I,
+)
+
+
+class Row(dict[str, str]):
+    """A row's cells by field. A field with no column is empty."""
+
+    line: Line
+    table: "Table[Any]"
+
+    def __missing__(self, name: str) -> str:
+        return ""
+
+
+@dataclass(slots=True)
+class Table(Generic[Layout]):
+    """`passed` are the lines under its header that are no rows, each with what it is.
+
+    `rivals` are the fields that several columns could be.
+    """
+
+    grid: Grid[Layout]
+    columns: dict[str, int]
+    rows: list[Row] = field(default_factory=list)
+    passed: list[tuple[Line, str]] = field(default_factory=list)
+    rivals: dict[str, list[int]] = field(default_factory=dict)
+
+    def heading(self, name: str) -> str:
+        return self.grid.columns[self.columns[name]].heading
+
+    def row(self, record: Record) -> Row:
+        row = Row({name: record.cells[at] if at < len(record.cells) else "" for name, at in self.columns.items()})
+        row.line, row.table = record.line, self
+        return row
+
+    def seen(self, decimal: str) -> TableSeen:
+        columns = {name: self.heading(name) for name in sorted(self.columns, key=self.columns.__getitem__)}
+        return TableSeen(self.grid.layout.name, self.grid.header[-1], columns, decimal, len(self.rows), (*self.passed,))
+
+
+def is_total(cells: Iterable[str]) -> bool:
+    return any(_TOTAL.match(cell) for cell in cells)
