@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from tollcheck.core.errors import InputError
@@ -49,8 +49,9 @@ class Method(Protocol):
         """None, if the rows are no note. Raises Doubt."""
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|\*", text.casefold()))
+    return " ".join(re.findall(r"(?:[^\W_]|\*)+", text.casefold()))
 
 
 def meaning(text: str, lists: Lists) -> str:

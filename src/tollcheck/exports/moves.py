@@ -133,10 +133,10 @@ class Ledger(Moves):
         sources, targets = ({folded(row["location"]) for row in side} for side in (outs, ins))
         if len(sources) == 1:
             self._export.pass_over(outs, "the other side of a transfer")
-            yield from (Move(row, *sources, folded(row["location"])) for row in ins)
+            yield from (Move(row, min(sources), folded(row["location"])) for row in ins)
         elif len(targets) == 1:
             self._export.pass_over(ins, "the other side of a transfer")
-            yield from (Move(row, folded(row["location"]), *targets) for row in outs)
+            yield from (Move(row, folded(row["location"]), min(targets)) for row in outs)
         else:
             raise Doubt(Reason.UNEXPLAINED_WEIGHT, rows, "it moves between several warehouses")
 

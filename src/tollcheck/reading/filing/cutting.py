@@ -13,12 +13,13 @@ from tollcheck.reading.paper import Setting
 
 _RULE = re.compile(r"\s*(?:[-=_*~#] ?){10,}\s*$")
 _SUM = re.compile(r"total|\bsum\b|^[\W\d]*(?:kg)?$", re.I)
+_PAGE_NUMBER = re.compile(r"\b(?:page|sheet|p\.) ?(\d{1,4})(?: ?(?:of|/) ?(\d{1,4}))?\b", re.I)
 _MARGIN = 30  # the most lines that stand over or under a day book's entries
 
 
 def cut(lines: Sequence[Line], setting: Setting) -> Iterator[Piece]:
     above = None
-    for page in _pages(lines):
+    for page in _without_page_numbers(_pages(lines), setting):
         for piece in _day_book(page, setting) or _sheets(page, setting):
             written = [at for at, line in enumerate(piece.lines) if not _is_empty(line)]
             if written:
@@ -33,6 +34,25 @@ def _pages(lines: Sequence[Line]) -> list[Sequence[Line]]:
         at for at, (last, line) in pairs if (line.page, line.sheet) != (last.page, last.sheet) or "\f" in line.text
     ]
     return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+
+
+def _without_page_numbers(pages: list[Sequence[Line]], setting: Setting) -> list[Sequence[Line]]:
+    """A print run numbers the pages of its many notes straight through, which says nothing of any one note."""
+    if len(pages) < 2:
+        return pages
+    numbered = []
+    for position, page in enumerate(pages, 1):
+        written = [line for line in page if line.text.strip()]
+        marks = ((line, _PAGE_NUMBER.search(line.text)) for line in (*written[:3], *written[-3:]))
+        number = page[0].page or position
+        found = {line for line, mark in marks if mark and int(mark[1]) == number and int(mark[2] or 9999) >= len(pages)}
+        if written and not found:
+            return pages
+        numbered.append({line for line in found if not has_weight([line]) and not heading_in(line, setting)})
+    firsts = (next(filter(None, (heading_in(line, setting) for line in page)), None) for page in pages)
+    if len({identity(heading.ref) for heading in firsts if heading}) < 2:
+        return pages
+    return [[line for line in page if line not in left_out] for page, left_out in zip(pages, numbered, strict=True)]
 
 
 def _is_rule(line: Line) -> bool:

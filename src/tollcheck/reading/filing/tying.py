@@ -6,17 +6,21 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tollcheck.core.identifiers import identity
-from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, tokenised
+from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, is_mail, tokenised
 from tollcheck.reading.layout.pages import announces, is_continuation
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
+from tollcheck.reading.tokens import has
 
 _BATCH = re.compile(rf"\bbatch\b[\s.:#]*(?:no\b[\s.:#]*)?{IDENTIFIER}", re.I)
+_ANY_PAPER = re.compile("ref|document", re.I)
+_AS_A_NOTE = re.compile(r"\b(?:nett?|gross|tare|(?:delivery|d[ei]spatch|movement|received|issue|return) note)\b", re.I)
 
 
 def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None:
-    notes = _Notes([piece for piece in pieces if piece.ref], setting)
-    for piece in [piece for piece in pieces if not piece.ref]:
+    notes = _Notes(pieces, setting)
+    loose = [piece for piece in pieces if not piece.ref]
+    for piece in sorted(loose, key=lambda each: is_mail(each.lines)):
         continues = bool(is_continuation(tokenised(piece.lines[:8], setting)))
         owners = {ref for ticket in piece.labelled(TICKET) for ref in notes.by_ticket.get(ticket, ())}
         if not continues and not owners and (own := _own_number(piece)):
@@ -24,6 +28,11 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
             continue
         if not owners or (piece.above and piece.above.ref in owners):
             owners = notes.by_position(piece) or (notes.awaiting(piece) if continues else set())
+        is_cover = is_mail(piece.lines) and piece.lines[0].file in notes.attached and not continues
+        if not owners and (is_cover or piece.lines[0].part):
+            owners = notes.sent_with(piece)
+        if is_cover and not (has_weight(piece.lines) or _may_correct(piece, setting)):
+            continue
         if len(owners) == 1:
             piece.ref = owners.pop()
             notes.add(piece)
@@ -35,9 +44,18 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
             filing.of(ref).contested = piece.lines[0]
 
 
+def _may_correct(piece: Piece, setting: Setting) -> bool:
+    cues = "correct wrong cancel withdraw reweigh deduct overstated understated hedge partial unweighed"
+    return any(has(tokens, cues) for tokens in tokenised(piece.lines, setting))
+
+
 def _own_number(piece: Piece) -> str:
     """The number of a note from a series that the statement does not book at all."""
-    own = next((found[1] for line in piece.lines[:4] if (found := NUMBERED.search(line.text))), "")
+    found = next(filter(None, (NUMBERED.search(line.text) for line in piece.lines[:4])), None)
+    # Any letter has a reference, and may speak of a weight.
+    if found is None or (_ANY_PAPER.match(found[0]) and not any(_AS_A_NOTE.search(line.text) for line in piece.lines)):
+        return ""
+    own = found[1]
     is_a_ticket = piece.above and identity(own) in piece.labelled(TICKET) and not TICKET.search(piece.lines[0].text)
     return own if len(own) > 2 and not is_a_ticket and has_weight(piece.lines) else ""
 
@@ -45,8 +63,19 @@ def _own_number(piece: Piece) -> str:
 class _Notes:
     """The pieces that have a reference, looked up in the ways that a loose one may lead to them."""
 
-    def __init__(self, pieces: list[Piece], setting: Setting) -> None:
-        self._pieces, self._setting = pieces, setting
+    def __init__(self, pieces: Sequence[Piece], setting: Setting) -> None:
+        self._pieces, self._setting = [piece for piece in pieces if piece.ref], setting
+        self.attached = {piece.lines[0].file for piece in pieces if piece.lines[0].part}
+        self._by_mail: dict[str, list[Piece]] = defaultdict(list)
+        for piece in (piece for piece in pieces if piece.lines[0].file in self.attached):
+            self._by_mail[piece.lines[0].file].append(piece)
+
+    def sent_with(self, piece: Piece) -> set[str]:
+        """A mail speaks of what is attached to it. An attachment with a weight and no number is its mail's note."""
+        others = [each for each in self._by_mail[piece.lines[0].file] if each.ref]
+        if is_mail(piece.lines):
+            return {each.ref for each in others}
+        return {each.ref for each in others if is_mail(each.lines)} if has_weight(piece.lines) else set()
 
     @cached_property
     def by_ticket(self) -> dict[str, set[str]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
 from tollcheck.core.dates import dates_of
@@ -22,7 +22,8 @@ _RUNS_ON = {",", "to", "for", "from", "at", "by", "on", "in", "and", "or", "than
 
 def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
     """The sheet's leaves, oldest first."""
-    leaves = []
+    leaves: list[Leaf] = []
+    zone = timedelta()
     for age, message in enumerate(messages(sheet.lines)):
         leaf = Leaf(sheet, age=age)
         leaf.headers = {
@@ -48,8 +49,17 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
         dated = dated or [token for token in leaf.headers.get("from", []) if token.sort in (Sort.DATE, Sort.TIME)]
         dated = dated or next((each.tokens for each in leaf.passages[:6] if _day_in(each.tokens)), [])
         leaf.day, leaf.minute = _day_in(dated), minute_in(dated)
+        # A quoted message is dated by the clock of whoever quoted it, unless it gives a zone of its own.
+        zone = message.zone(zone)
+        _to_universal_time(leaf, zone)
         leaves.append(leaf)
     return leaves[::-1]
+
+
+def _to_universal_time(leaf: Leaf, zone: timedelta) -> None:
+    if zone and leaf.day and leaf.minute is not None:
+        moment = datetime.combine(leaf.day, time()) + timedelta(minutes=leaf.minute) - zone
+        leaf.day, leaf.minute = moment.date(), moment.hour * 60 + moment.minute
 
 
 def minute_in(tokens: Sequence[Token]) -> int | None:

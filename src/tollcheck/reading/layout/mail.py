@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
+from email.utils import parsedate_tz
 
 from tollcheck.core.places import Line
 
 _QUOTE = re.compile(r"\s*(?:> ?)*")
 _HEADER = re.compile(r"(from|to|cc|bcc|date|sent|subject|reply-to|importance|attachments?|[\w]+(?:-\w+)+):\s*", re.I)
 _NEXT_HEADER = re.compile(r"(?:\s\s|\t)\s*(to|cc|date|sent|subject|re):\s*", re.I)
+_ZONE = re.compile(r":\d\d (?:[-+]\d{4}|GMT|UTC?|[ECMP][SD]T)\b")
 _WROTE = re.compile(r"(?:on .{5,120}|.{2,80}) wrote:\s*$", re.I)
 _FORWARD = re.compile(r"[-_ ]*(?:original message|forwarded message|begin forwarded message)[-_: ]*$", re.I)
 
@@ -19,6 +22,12 @@ class Message:
 
     headers: dict[str, tuple[Line, int, int]] = field(default_factory=dict)
     body: list[tuple[Line, int]] = field(default_factory=list)
+
+    def zone(self, otherwise: timedelta) -> timedelta:
+        """How far its date is ahead of universal time."""
+        line, start, end = self.headers.get("date") or self.headers.get("sent") or (Line("", 0, ""), 0, 0)
+        parsed = parsedate_tz(line.text[start:end]) if _ZONE.search(line.text, start, end) else None
+        return timedelta(seconds=parsed[9] or 0) if parsed else otherwise
 
     @property
     def has_text(self) -> bool:

@@ -33,7 +33,7 @@ class Shape:
         by_heading = {" ".join(heading.split()).casefold(): name for name, heading in pinned.items() if name in known}
         found: Fields = {}
         for index, heading in enumerate(headings):
-            if name := by_heading.get(heading.casefold()):
+            if name := by_heading.get(heading.casefold(), ""):
                 found.setdefault(name, []).append(index)
         unpinned = known - set(found)
         for index, heading in enumerate(headings):
