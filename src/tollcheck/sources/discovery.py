@@ -6,8 +6,8 @@ from pathlib import Path
 from tollcheck.core.errors import InputError
 from tollcheck.core.records import Paperwork
 from tollcheck.sources.contract import Contracts
-from tollcheck.sources.packet import is_packet, read_packet
 from tollcheck.sources.notes import PageProgress
+from tollcheck.sources.packet import is_packet, read_packet
 from tollcheck.sources.period import entries, files_of, is_period_folder, read_files
 
 _NOT_PACKETS = {"contract", "readme", "about", "vocabulary", "exports"}

@@ -75,7 +75,8 @@ def _widened_in_form(figure: Figure, label: list[Token]) -> list[Token]:
     earlier = [token for token in sentence.tokens[start : figure.first] if taken < token.clause < figure.token.clause]
     for _, group in groupby(reversed(earlier), key=lambda token: token.clause):
         clause = list(group)
-        if (start and has(label, _NAMING)) or has(label, "equivalent"):
+        is_another_field = has(label, "quantity gross") and clause[0].is_number and not sentence.has("uncharged")
+        if (start and has(label, _NAMING)) or has(label, "equivalent") or is_another_field:
             break
         if has(label, "net") and all(token.is_number for token in clause):
             label += [token for token in earlier if token.has("total")]

@@ -47,6 +47,8 @@ def figure_at(sentence: Sentence, position: int, mark: str, measure: Measure) ->
         return Figure(sentence, token, position, position, ZERO, UNITS[token.word], "its number is missing")
     if token.sort not in (Sort.NUMBER, Sort.CODE) or token.has("own foreign batch_id"):
         return None
+    if token.heading and all(each.has("ticket numbered") for each in token.heading) and len(token.word) > 4:
+        return None
     unit, last = unit_after(tokens, position, measure)
     figure = Figure(sentence, token, position, last, ZERO, unit)
     if token.sort is Sort.CODE:

@@ -80,6 +80,8 @@ def _unit_nearby(figure: Figure, declared: str, measure: Measure) -> str:
         return "kg"
     if may_be_count and any(has(each.token.heading, WEIGHT_LABELS) for each in sentence.figures):
         return "pc"
+    if has(heading, WEIGHT_LABELS) and not is_measure(declared, measure):
+        declared = ""
     return _only_unit(sentence.figures) or declared or _only_unit(figure.leaf.figures)
 
 

@@ -1,11 +1,11 @@
 """Tables on a note: give each cell the heading that stands over it."""
 
-import itertools
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tollcheck.core.quantities import UNITS
-from tollcheck.reading.tokens import Sort, Token, tags_of
+from tollcheck.reading.tokens import Sort, Token, has, tags_of
 
 Cell = list[Token]
 
@@ -55,7 +55,7 @@ def _is_header(tokens: list[Token]) -> bool:
         return False
     if any(len(cell) > 7 for cell in cells) or sum(token.has("small") for token in tokens) > 2:
         return False
-    if any(token.word == ":" for cell in cells for token in cell[:-1]):
+    if any(token.word == ":" for cell in cells for token in cell[:-1]) or _is_a_field(cells):
         return False
     tags = tags_of(tokens)
     has_unit = any(
@@ -65,6 +65,19 @@ def _is_header(tokens: list[Token]) -> bool:
     )
     is_moved = tags & _OTHER_HEADS or any(token.word in _MOVED_HEADS for token in tokens)
     return bool(tags & _QUANTITY_HEADS or has_unit or (len(cells) > 1 and is_moved))
+
+
+def _is_a_field(cells: Sequence[Cell]) -> bool:
+    """`Goods:  cotton, returned unused` and `Unit  kg` are a form's label and value, and head nothing."""
+    if any(one[-1].word == ":" != other[-1].word for one, other in pairwise(cells)):
+        return True
+    if len(cells) != 2:
+        return False
+    label, value = cells
+    is_described = any(token.is_unknown and token.word not in UNITS for token in value) and len(value) > 2
+    if has(value, "net gross tare quantity") or (len(value) > 1 and any(token.word in UNITS for token in value)):
+        return False
+    return is_described or (all(token.has("unit_label kind_label") for token in label) and not has(value, "weight"))
 
 
 def _is_second_row(header: list[Token], tokens: list[Token]) -> bool:
@@ -90,6 +103,10 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
         return False
     if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
         return False
+    if any(
+        has(label, "net gross tare") and len(label) < 6 and _is_figure(value) for label, value in pairwise(cells[1:])
+    ):
+        return len(cells) == len(heads) and has(header, "net gross tare quantity")
     is_footer = bool(rows) and len(cells) < len(heads) and all(cell[0].has("topic") for cell in cells)
     return len(cells) > 1 and not is_footer and any(_is_figure(cell) for cell in cells)
 
@@ -107,7 +124,7 @@ def _assign(header: list[Token], tokens: list[Token]) -> None:
     elif len(cells) == len(heads):
         chosen = heads
     else:
-        for before, token in itertools.pairwise(tokens):
+        for before, token in pairwise(tokens):
             if _nearest(heads, [before]) is not _nearest(heads, [token]) and Sort.NUMBER is token.sort is before.sort:
                 token.opens_cell = True
         cells = cells_of(tokens)

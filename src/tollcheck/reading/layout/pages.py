@@ -1,8 +1,8 @@
 """Continuations: which leaves go on from another, and whether every sheet that a note promises is there."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
@@ -67,7 +67,7 @@ def is_continuation(passages: Sequence[Sequence[Token]]) -> int:
             tokens
         ):
             return 2
-        if any(token.is_number and following.word == "kg" for token, following in itertools.pairwise(tokens)):
+        if any(token.is_number and following.word == "kg" for token, following in pairwise(tokens)):
             return 0
     return 0
 

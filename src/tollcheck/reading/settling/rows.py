@@ -68,7 +68,8 @@ def are_parallel(one: Figure, other: Figure) -> bool:
     if one.passage is other.passage:
         return _are_listed_on_one_line(one, other)
     if one.token.heading and other.token.heading:
-        return _share_a_column(one, other)
+        is_one_the_net = [each.sentence.tokens[0].has("net") for each in (one, other)].count(True) == 1
+        return _share_a_column(one, other) and not is_one_the_net
     if not _are_described_lines(one, other):
         return not (one.sentence.is_prose or other.sentence.is_prose) and _are_two_drafts(one, other)
     words, starts = [*_description(one), *_description(other)], [each.sentence.tokens[0] for each in (one, other)]
