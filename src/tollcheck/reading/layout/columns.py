@@ -71,6 +71,8 @@ def _is_a_field(cells: Sequence[Cell]) -> bool:
     """`Goods:  cotton, returned unused` and `Unit  kg` are a form's label and value, and head nothing."""
     if any(one[-1].word == ":" != other[-1].word for one, other in pairwise(cells)):
         return True
+    if any(label[-1].has("unit_label") and value[0].word in UNITS for label, value in pairwise(cells)):
+        return not any(has(cell, "net gross tare weight quantity") for cell in cells)
     if len(cells) != 2:
         return False
     label, value = cells
@@ -107,8 +109,12 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
         has(label, "net gross tare") and len(label) < 6 and _is_figure(value) for label, value in pairwise(cells[1:])
     ):
         return len(cells) == len(heads) and has(header, "net gross tare quantity")
+    if all(each[0].has("net gross tare") for each in (header, tokens)):
+        return False
+    if len(cells) == 1:
+        return not rows and tokens[0].is_number and all(token.word in UNITS for token in tokens[1:])
     is_footer = bool(rows) and len(cells) < len(heads) and all(cell[0].has("topic") for cell in cells)
-    return len(cells) > 1 and not is_footer and any(_is_figure(cell) for cell in cells)
+    return not is_footer and any(_is_figure(cell) for cell in cells)
 
 
 def _is_figure(cell: Cell) -> bool:
