@@ -109,12 +109,16 @@ def _in_reference(doubts: Sequence[_Doubt], note: Note, setting: Setting) -> lis
 
 def _in_remarks(doubts: Sequence[_Doubt]) -> list[_Doubt]:
     """Writing that could not be read may be a correction: a line of unsure words, or a mark that stands alone."""
-    words = [doubt for doubt in doubts if not doubt.has_digit and not _is_beside_the_point(doubt)]
+    words = [doubt for doubt in doubts if _is_writing(doubt) and not _is_beside_the_point(doubt)]
     return [
         doubt
         for doubt in words
         if doubt.line.text.strip() == _UNREAD_INK or sum(each.line == doubt.line for each in words) >= _UNREAD_WORDS
     ]
+
+
+def _is_writing(doubt: _Doubt) -> bool:
+    return doubt.is_defaced or sum(character.isalpha() for character in doubt.text) > 1
 
 
 def _is_beside_the_point(doubt: _Doubt) -> bool:

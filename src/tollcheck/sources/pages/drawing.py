@@ -1,6 +1,7 @@
 """What is drawn on a PDF page beside its text: pictures, lines that strike words out, and patches that hide them."""
 
 import ctypes
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -98,7 +99,9 @@ def marked(words: Sequence[tuple[Word, int]], drawing: Drawing, frame: Frame) ->
     strokes = [(frame.upright(start), frame.upright(end)) for start, end in drawing.strokes]
     patches = [(turn, frame.extent(bounds)) for turn, bounds in drawing.patches]
     result = []
+    rules = sorted((x0, min(y0, y1), max(y0, y1)) for (x0, y0), (x1, y1) in strokes if abs(x1 - x0) < 1)
     for word, drawn in words:
+        word = replace(word, ends_cell=_is_ruled_off(word, rules))
         turn = drawing.order.get(drawn)
         is_hidden = turn is not None and any(turn < later and _hides(patch, word) for later, patch in patches)
         share = sum(_share(stroke, word) for stroke in strokes)
@@ -111,6 +114,11 @@ def marked(words: Sequence[tuple[Word, int]], drawing: Drawing, frame: Frame) ->
         else:
             result.append(word)
     return result + [mark for stroke in strokes if (mark := _crossing_out(stroke, result))]
+
+
+def _is_ruled_off(word: Word, rules: Sequence[tuple[float, float, float]]) -> bool:
+    near = rules[bisect(rules, (word.right,)) : bisect(rules, (word.right + word.height,))]
+    return any(top < word.middle < bottom for _, top, bottom in near)
 
 
 def _hides(patch: tuple[float, float, float, float], word: Word) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tollcheck.sources.pages.words import Word
+from tollcheck.sources.pages.words import UNDOING, Word
 
 Cell = list[Word]
 Row = list[Cell]
@@ -17,7 +17,7 @@ _TABLE_CELLS = 3
 _OVERPRINT = 0.5
 _CELL_GAP_SPACES = 1.7
 _OPEN_ROWS = 4
-_STAMP_SIZE = 1.8
+_STAMP_SIZE = 1.6
 _TWIN_LABELS = 3
 
 
@@ -33,11 +33,12 @@ def rows_of(words: Sequence[Word]) -> list[Row]:
 
 
 def _is_stamp(word: Word, words: Sequence[Word]) -> bool:
-    """Whether the word is known to stand apart, or is printed large across smaller ones."""
+    """Whether the word is known to stand apart, or is printed large across smaller ones, or large among them to undo."""
     if word.is_apart or not word.text.isupper() or word.has_digit:
         return word.is_apart
     small = (other for other in words if other.height * _STAMP_SIZE < word.height and not other.is_apart)
-    return any(word.top < other.middle < word.bottom and _overprints(word, other) for other in small)
+    level = (other for other in small if word.top < other.middle < word.bottom)
+    return any(word.text in UNDOING or _overprints(word, other) for other in level)
 
 
 def _overprints(one: Word, other: Word) -> bool:
@@ -67,7 +68,7 @@ def _offset(word: Word, row: Sequence[Word]) -> float:
 def _cells(words: Sequence[Word]) -> Row:
     cells = [[words[0]]]
     for before, word in pairwise(words):
-        if word.left - before.right > _CELL_GAP_SPACES * max(before.space, word.space):
+        if before.ends_cell or word.left - before.right > _CELL_GAP_SPACES * max(before.space, word.space):
             cells.append([])
         cells[-1].append(word)
     return cells

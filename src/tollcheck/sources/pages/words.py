@@ -7,6 +7,8 @@ from tollcheck.core.places import Box
 
 UNREAD_INK = "\ufffd"
 """Stands in the text for a blot, a stroke or writing that could not be read."""
+UNDOING = ("CANCELLED", "CANCELED", "VOID", "VOIDED", "REVERSED", "SUPERSEDED", "AMENDED", "CORRECTED", "REJECTED")
+"""What a stamp may say that takes a note's figure away."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,7 @@ class Word:
 
     `box` is on the page as a viewer shows it. `space` is the gap that one space leaves after the word.
     A word that `is_apart` belongs to no row: it is a stamp, a comment, or print that runs another way.
+    One that `ends_cell` has a ruled line after it.
     """
 
     text: str
@@ -27,6 +30,7 @@ class Word:
     is_unsure: bool = False
     is_struck: bool = False
     is_apart: bool = False
+    ends_cell: bool = False
 
     @property
     def width(self) -> float:

@@ -15,6 +15,9 @@ from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, corners_of, mov
 from tollcheck.sources.pages.ocr.strips import Strip
 from tollcheck.sources.pages.words import Word
 
+LEGIBLE = 0.85
+
+_SURE_PHRASE = 0.9
 _SURE_DIGIT = 0.9
 _SURE_LETTER = 0.5
 _RIVAL = 0.15
@@ -26,6 +29,7 @@ _NO_SPACE = 0.3
 _LETTER_REACH = 0.75
 _LOOKALIKES = str.maketrans("OoIl|", "00111")
 _MISREAD_NUMBER = re.compile(r"(?:\d[\d.,]*[OoIl|]+(?!b)|[l|](?=\d\d))[\dOoIl|.,]*(?=$|kg)")
+_BAR_AMONG_CAPITALS = re.compile(r"(?<=[A-Z])[Il](?=[A-Z\d/-])")
 _IN_A_FIGURE = re.compile(r"\d|(?<=\d)[.,'](?=\d)")
 
 
@@ -39,6 +43,10 @@ class Phrase:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @property
+    def is_unsure(self) -> bool:
+        return any(word.is_unsure for word in self.words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,22 +84,29 @@ def read_strip(strip: Strip, sheet: Sheet, grey: Pixels) -> Phrase:
     cut = strip.cut(grey)
     if (cut < INK).mean() > _REVERSED_SHARE:
         cut = WHITE - cut
-    letters = recognise(cut)
+    letters = _with_capital_i(recognise(cut))
     if not "".join(letter.text for letter in letters).strip():
         return Phrase([], 0.0)
     band = _print_in(cut)
     groups, bounds = _parted(letters, band)
     disputed = _disputed(groups, cut)
-    words = []
+    words, score = [], fmean(letter.score for group in groups for letter in group)
     for group, (start, end), is_disputed in zip(groups, bounds, disputed, strict=True):
         left, right = band.extent(group, start, end)
         corners = moved(corners_of(left, band.top, right, band.bottom), strip.to_sheet)
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         top = (y0 + y1 - band.height) / 2
         text = "".join(letter.text for letter in group)
-        is_unsure = is_disputed or _is_weak(group)
+        is_unsure = is_disputed or _is_weak(group) or (score < _SURE_PHRASE and not _IN_A_FIGURE.search(text))
         words.append(_as_number(Word(text, x0, top, x1, top + band.height, sheet.box(corners), 0.0, is_unsure)))
-    return Phrase(words, fmean(letter.score for group in groups for letter in group))
+    return Phrase(words, score)
+
+
+def _with_capital_i(letters: list[Letter]) -> list[Letter]:
+    """Many fonts print I and l alike. Among capitals it is an I, whichever the recogniser prefers."""
+    for found in _BAR_AMONG_CAPITALS.finditer("".join(letter.text for letter in letters)):
+        letters[found.start()] = replace(letters[found.start()], text="I", score=1.0)
+    return letters
 
 
 def _print_in(cut: Pixels) -> _Print:
@@ -103,7 +118,7 @@ def _print_in(cut: Pixels) -> _Print:
     top, bottom = len(cut) // 5, len(cut) - len(cut) // 5
     if own.any():
         top, bottom = round(np.percentile(tops[own], 15)), round(np.percentile(bottoms[own], 40))
-    return _Print(top, max(bottom, top + 1), ink[top : bottom + 1].any(axis=0).astype(np.int8))
+    return _Print(top, max(bottom, top + 1), np.asarray(ink[top : bottom + 1].any(axis=0), np.int8))
 
 
 def _parted(letters: Sequence[Letter], band: _Print) -> tuple[list[list[Letter]], list[tuple[int, int]]]:
@@ -132,7 +147,7 @@ def _is_space(before: str, after: str, gap: float, *, is_read: bool) -> bool:
 def _is_weak(letters: Sequence[Letter]) -> bool:
     text = "".join(letter.text for letter in letters)
     if not any(character.isdigit() for character in text):
-        return fmean(letter.score for letter in letters) < (_SURE_LETTER + _SURE_DIGIT) / 2
+        return fmean(letter.score for letter in letters) < LEGIBLE
     figure = [letters[found.start()] for found in _IN_A_FIGURE.finditer(text)]
     is_weak_figure = any(letter.score < _SURE_DIGIT or letter.rival > _RIVAL for letter in figure)
     return is_weak_figure or any(letter.score < _SURE_LETTER for letter in letters if letter.text.isalpha())

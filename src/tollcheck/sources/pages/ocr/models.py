@@ -24,6 +24,7 @@ _ERRORS_ONLY = 3
 _DETECTOR_STRIDE = 32
 _STRIP_HEIGHT = 48
 _MAX_STRIP_WIDTH = 4000
+_PRESENCE_SLACK = 0.2
 _LAST_LATIN = "\u017f"
 _SIGNS = "€×→✓☐☑☒–—’‘“”•"
 _FIGURE_CHARACTERS = "0123456789.,"
@@ -115,17 +116,26 @@ def recognise(strip: Pixels, stretch: float = 1.0) -> list[Letter]:
 
 
 def _decode(steps: Pixels, alphabet: list[str]) -> list[Letter]:
-    """Each run of steps with the same best class is one letter. Its score is that of its best step."""
+    """Each run of steps with the same best class is one letter."""
     best = steps.argmax(axis=1)
     starts = [0, *(np.flatnonzero(np.diff(best)) + 1).tolist()]
     figures = [alphabet.index(each) for each in _FIGURE_CHARACTERS]
     letters, rival = [], 0.0
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
         if best[start]:
-            x, score = (start + end) / 2 / len(best), float(steps[start:end, best[start]].max())
+            x, score = (start + end) / 2 / len(best), _score(steps, start, end, [0, alphabet.index(" ")])
             letters.append(Letter(alphabet[best[start]], x, score, rival))
             rival = 0.0
         else:
             beside = {best[start - 1] if start else 0, best[end] if end < len(best) else 0}
             rival = float(steps[start:end, [each for each in figures if each not in beside]].max())
     return letters
+
+
+def _score(steps: Pixels, start: int, end: int, gaps: list[int]) -> float:
+    """How sure it is that a letter is there and which it is. Doubt about the step that it falls on is no doubt."""
+    letter = int(steps[start].argmax())
+    peak = steps[start + int(steps[start:end, letter].argmax())]
+    identity = peak[letter] / (1 - sum(peak[gap] for gap in gaps if gap != letter))
+    presence = steps[max(0, start - 1) : end + 1, letter].sum()
+    return float(min(1.0, identity) * min(1.0, presence + _PRESENCE_SLACK))

@@ -1,19 +1,31 @@
 """The steps from a page's pixels to its words."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from tollcheck.sources.pages.ocr.lettering import Phrase, read_strip
+from tollcheck.sources.pages.ocr import ink, stamps
+from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase, read_strip
 from tollcheck.sources.pages.ocr.models import Pixels
-from tollcheck.sources.pages.ocr.sheet import prepare
-from tollcheck.sources.pages.ocr.strips import upright
+from tollcheck.sources.pages.ocr.sheet import Sheet, prepare
+from tollcheck.sources.pages.ocr.strays import strays
+from tollcheck.sources.pages.ocr.strips import Strip, find_strips, upright
+from tollcheck.sources.pages.papers import Unreadable
 from tollcheck.sources.pages.words import Word
 
+_MAX_STRIPS = 3000
+_SCRIBBLE_LETTERS = 3
+_REMARK_WORDS = 3
 # In heights of a capital.
 _USUAL_SPACE = 0.55
 _WIDEST_SPACE = 1.7
+_THOUSANDS_SPACES = 1.35
+_BESIDE_A_ONE = 0.15
+_FIGURE = re.compile(r"\d{3}")
+_NUMBER = re.compile(r"\d[\d.,]*")
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 
 
 def read_page(pixels: Pixels) -> list[Word]:
@@ -21,12 +33,69 @@ def read_page(pixels: Pixels) -> list[Word]:
     if prepared is None:
         return []
     sheet, strips = upright(prepared)
-    phrases = [read_strip(strip, sheet, sheet.grey) for strip in strips]
-    return _spaced(phrases)
+    if len(strips) > _MAX_STRIPS:
+        raise Unreadable(f"more than {_MAX_STRIPS} pieces of print on one page", "Scan each note by itself.")
+    lifted = stamps.lift(sheet)
+    if lifted.words:
+        sheet, strips = lifted.sheet, find_strips(lifted.sheet)
+    ruling = ink.without_rules(sheet.grey)
+    read = [(strip, read_strip(strip, sheet, ruling.grey)) for strip in strips if strip.is_level]
+    phrases = [phrase for _, phrase in read if not _is_scribble(phrase)]
+    space = _usual_space(phrases)
+    words = [word for phrase in phrases for word in _with_gaps_checked(phrase.words, space, ruling)]
+    loose = ink.loose_ink(ruling.grey, words)
+    words = [_inspected(word, sheet, loose, lifted.covered) for word in words]
+    words += stamps.hidden_figures(lifted, words, loose)
+    words += [*lifted.words, *stamps.tangles(read, sheet), *_slanted(strips, sheet, ruling.grey, loose)]
+    words += list(strays(loose, words, sheet, ruling.grey))
+    placed = ink.with_blots([word for word in words if not word.is_apart], sheet)
+    return [replace(word, space=space * word.height) for word in placed] + [word for word in words if word.is_apart]
 
 
-def _spaced(phrases: Sequence[Phrase]) -> list[Word]:
-    """Give the words the page's usual space, which in typewriter print is twice as wide as in any other."""
+def _is_scribble(phrase: Phrase) -> bool:
+    """A speck, a tick or part of a signature. It stays on the sheet as loose ink, to be judged by its place."""
+    has_digit = any(word.has_digit for word in phrase.words)
+    return phrase.score < LEGIBLE and not has_digit and sum(map(str.isalnum, phrase.text)) < _SCRIBBLE_LETTERS
+
+
+def _slanted(strips: Sequence[Strip], sheet: Sheet, grey: Pixels, loose: Pixels) -> Iterator[Word]:
+    """Read the strips that are not level, and take those that could be read out of the loose ink."""
+    for strip in (strip for strip in strips if not strip.is_level):
+        phrase = stamps.read_slanted(strip, sheet, grey)
+        if stamps.is_stamp(phrase):
+            strip.erase(loose)
+            yield from stamps.stamp_words(phrase, strip, sheet)
+        elif len(phrase.words) >= _REMARK_WORDS or _FIGURE.search(phrase.text):
+            yield stamps.unread(strip, sheet)
+
+
+def _usual_space(phrases: Sequence[Phrase]) -> float:
+    """The gap between words, which in typewriter print is twice as wide as in any other."""
     gaps = [(after.left - before.right) / before.height for each in phrases for before, after in pairwise(each.words)]
-    space = max(_USUAL_SPACE, median([gap for gap in gaps if gap < _WIDEST_SPACE] or [0.0]))
-    return [replace(word, space=space * word.height) for phrase in phrases for word in phrase.words]
+    return max(_USUAL_SPACE, median([gap for gap in gaps if gap < _WIDEST_SPACE] or [0.0]))
+
+
+def _with_gaps_checked(words: Sequence[Word], space: float, ruling: ink.Ruling) -> list[Word]:
+    """A ruled line after a word ends its cell. A gap within a number may be a digit that has faded."""
+    checked = [replace(word, ends_cell=_is_ruled_off(word, ruling)) for word in words]
+    for at, (before, after) in enumerate(pairwise(words)):
+        gap = (after.left - before.right) / before.height
+        is_split = _NUMBER.fullmatch(before.text) and _NUMBER.match(after.text) and gap < _WIDEST_SPACE
+        bearing = _BESIDE_A_ONE * (before.text[-1] + after.text[0]).count("1")
+        is_grouped = _THOUSANDS.match(after.text) and gap - bearing < _THOUSANDS_SPACES * space
+        if is_split and not is_grouped and not checked[at].ends_cell:
+            checked[at : at + 2] = [replace(word, is_unsure=True) for word in checked[at : at + 2]]
+    return checked
+
+
+def _is_ruled_off(word: Word, ruling: ink.Ruling) -> bool:
+    return bool(ink.window(ruling.upright, word.right, word.top, word.right + word.height, word.bottom).any())
+
+
+def _inspected(word: Word, sheet: Sheet, loose: Pixels, stamped: Pixels) -> Word:
+    is_stamped = ink.window(stamped, word.left - word.height, word.top, word.right + word.height, word.bottom).any()
+    if not word.has_digit:
+        return replace(word, is_unsure=True) if is_stamped and len(word.text) < _SCRIBBLE_LETTERS else word
+    if ink.is_struck(word, sheet.grey):
+        return replace(word, is_struck=True, is_unsure=True)
+    return replace(word, is_unsure=True) if is_stamped or ink.has_fragment_beside(word, loose) else word

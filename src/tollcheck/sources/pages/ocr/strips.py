@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from tollcheck.sources.pages.ocr.models import Pixels, detect, recognise
-from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, moved, resized
+from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, corners_of, moved, resized
+from tollcheck.sources.pages.words import Word
 
 _DETECTION_SCALE = 0.55
 _CORE_SCORE = 0.3
 _LINE_SCORE = 0.5
 _MIN_CORE_PIXELS = 2
 _GROWTH = 1.5
+_MARGIN = 0.45
 _LONG = 2.5
 _LEVEL_DEGREES = 7.0
 _SKEW_SEARCH_DEGREES = np.linspace(-2, 2, 41)
@@ -43,10 +45,29 @@ class Strip:
         turn = np.array([(cos, -sin), (sin, cos)])
         return np.column_stack([turn, (self.x, self.y) - turn @ (self.length / 2, self.height / 2)])
 
-    def cut(self, grey: Pixels) -> Pixels:
+    @property
+    def corners(self) -> Pixels:
+        return moved(corners_of(0, 0, self.length, self.height), self.to_sheet)
+
+    def cut(self, grey: Pixels, beyond: int = WHITE) -> Pixels:
         size = (max(1, round(self.length)), max(1, round(self.height)))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(grey, self.to_sheet, size, flags=flags, borderValue=(WHITE,))
+        return cv2.warpAffine(grey, self.to_sheet, size, flags=flags, borderValue=(beyond,))
+
+    def erase(self, ink: Pixels) -> None:
+        cv2.fillConvexPoly(ink, self.corners.round().astype(np.int32), (0,))
+
+    def holds(self, x: float, y: float) -> bool:
+        return cv2.pointPolygonTest(self.corners.astype(np.float32), (x, y), False) > 0
+
+    def framed(self) -> "Strip":
+        """With the margin that the recogniser expects round the letters."""
+        margin = _MARGIN * self.height
+        return replace(self, length=self.length + margin, height=self.height + margin)
+
+    def word(self, text: str, sheet: Sheet, *, is_unsure: bool) -> Word:
+        """The strip as a word that stands apart from the rows."""
+        return Word(text, self.x, self.y, self.x, self.y, sheet.box(self.corners), is_unsure=is_unsure, is_apart=True)
 
 
 def strip_around(points: Pixels) -> Strip:
@@ -89,10 +110,14 @@ def upright(sheet: Sheet) -> tuple[Sheet, list[Strip]]:
     slope = _main_slope(strips)
     degrees = _sharpest_slope(sheet.grey, slope) + (180 if _is_upside_down(sheet.grey, strips, slope) else 0)
     sheet, turn = sheet.turned(degrees)
-    # The detector parts lines best when they are level.
-    is_near = abs(degrees) < _LEVEL_DEGREES
-    outlines = [moved(outline, turn) for outline in outlines] if is_near else list(_outlines(sheet.grey))
-    return sheet, [_strip(outline, is_upright=True) for outline in outlines]
+    if abs(degrees) >= _LEVEL_DEGREES:
+        # The detector parts lines best when they are level.
+        return sheet, find_strips(sheet)
+    return sheet, [_strip(moved(outline, turn), is_upright=True) for outline in outlines]
+
+
+def find_strips(sheet: Sheet) -> list[Strip]:
+    return [_strip(outline, is_upright=True) for outline in _outlines(sheet.grey)]
 
 
 def _along(strips: Sequence[Strip], slope: float) -> list[Strip]:
