@@ -20,11 +20,11 @@ Reader = Callable[[Filed, tuple[Line, ...], Setting], Note]
 
 _MAX_TRIALS = 12
 _UNREAD_WORDS = 3
-_SHORT_WORD = 6
 _UNREAD_INK = "\ufffd"
 _STRUCK = "~~"
 _DISAGREEMENTS = (Reason.FIGURES_DISAGREE, Reason.COPIES_DIFFER)
 _MAY_BE_MISREADINGS = (*_DISAGREEMENTS, Reason.NO_QUANTITY, Reason.UNCLEAR_FIGURE, Reason.UNEXPLAINED_WEIGHT)
+_LIKE_DIGITS = re.compile(r"\W*(?:\w{1,2}|[OoDQIiltTJZzSsAGbBgqE][OoDQIiltTJZzSsAGbBgqE\W]*(?:kg)?)\W*")
 _WHEN = re.compile(rf"(?:{DATE}|[0-2]?\d:[0-5]\d(?::\d\d)?)[.,]?", re.I)
 _NO_WEIGHT_FOLLOWS = re.compile(
     r"\b(?:dated?|time|vehicle|lorry|truck|trailer|reg|registration|plate|driver|haulier|carrier|signed|signature"
@@ -91,7 +91,11 @@ def _with_cause(note: Note, held: Held, doubts: Sequence[_Doubt]) -> Note:
     """A note that is held for its figures is held for the scan, if the scan may be why."""
     figures = [doubt for doubt in doubts if (doubt.has_digit or doubt.is_defaced) and not _is_beside_the_point(doubt)]
     causes = [doubt for doubt in figures if doubt.line in held.lines or held.reason is Reason.NO_QUANTITY]
-    return replace(note, reading=_held(causes, held)) if causes and held.reason in _MAY_BE_MISREADINGS else note
+    if held.reason is Reason.UNEXPLAINED_REMARK:
+        causes = [doubt for doubt in _in_remarks(doubts) if doubt.line in held.lines]
+    elif held.reason not in _MAY_BE_MISREADINGS:
+        return note
+    return replace(note, reading=_held(causes, held)) if causes else note
 
 
 def _in_reference(doubts: Sequence[_Doubt], note: Note, setting: Setting) -> list[_Doubt]:
@@ -145,7 +149,7 @@ def _in_quantity(
 
 
 def _may_be_figure(doubt: _Doubt) -> bool:
-    return doubt.has_digit or doubt.is_defaced or len(doubt.text) <= _SHORT_WORD
+    return doubt.has_digit or doubt.is_defaced or bool(_LIKE_DIGITS.fullmatch(doubt.text))
 
 
 def _tried(doubt: _Doubt, settled: Settled, filed: Filed, read: Callable[[Filed], Note]) -> _Finding:

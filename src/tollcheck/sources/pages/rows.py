@@ -33,7 +33,7 @@ def rows_of(words: Sequence[Word]) -> list[Row]:
 
 
 def _is_stamp(word: Word, words: Sequence[Word]) -> bool:
-    """Whether the word is known to stand apart, or is printed large across smaller ones, or large among them to undo."""
+    """Whether the word is known to stand apart, or is large and lies across smaller ones or undoes the note."""
     if word.is_apart or not word.text.isupper() or word.has_digit:
         return word.is_apart
     small = (other for other in words if other.height * _STAMP_SIZE < word.height and not other.is_apart)

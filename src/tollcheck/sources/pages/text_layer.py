@@ -116,7 +116,10 @@ class _Placed:
 
 def _place(glyph: Glyph, frame: Frame) -> _Placed:
     left, foot = frame.upright(glyph.origin)
-    return _Placed(glyph, left, max(left, frame.extent(glyph.bounds)[2]), foot)
+    start, _, end, _ = frame.extent(glyph.bounds)
+    # The bounds of a slanted glyph are too large, but their centre is its centre.
+    right = start + end - left if glyph.degrees % 90 else end
+    return _Placed(glyph, left, max(left, right), foot)
 
 
 def _words(glyphs: Sequence[Glyph], frame: Frame) -> Iterator[tuple[Word, int]]:

@@ -1,5 +1,6 @@
 """A word on a page: what the text layer and OCR both give, and what rows are built from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ UNREAD_INK = "\ufffd"
 """Stands in the text for a blot, a stroke or writing that could not be read."""
 UNDOING = ("CANCELLED", "CANCELED", "VOID", "VOIDED", "REVERSED", "SUPERSEDED", "AMENDED", "CORRECTED", "REJECTED")
 """What a stamp may say that takes a note's figure away."""
+
+_CODE = re.compile(r"(?:\w+[.:#])?[A-Z]+[-/]?(?:[A-Z]+[-/]?)?\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,11 @@ class Word:
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it has capitals before its digits, as a reference has."""
+        return bool(_CODE.match(self.text))
 
     @property
     def has_digit(self) -> bool:

@@ -16,6 +16,8 @@ FAINT_INK = 200
 _RULE_LENGTH = 5
 _RULE_THICKNESS = 0.35
 _BOX_SIDE = 1.4
+_BAR = (4, 1.2)
+_BAR_LETTERING = 0.5
 _BLOT_SIZE = 0.55
 _LARGEST_BLOT = 5
 # In heights of the word.
@@ -28,6 +30,9 @@ _STROKE_BAND = (0.1, 0.85)
 _FRAGMENT_AREA = 0.08
 _FRAGMENT_HEIGHT = (0.4, 1.5)
 
+_BAR_LETTERS = 3
+_BAR_INK = 0.7
+_RECTANGULAR = 0.85
 _STROKE_SHARE = 0.55
 _STROKE_RUN = 3
 
@@ -40,7 +45,7 @@ class Ruling:
     upright: Pixels
 
 
-def _opened(ink: Pixels, width: float, height: float) -> Pixels:
+def opened(ink: Pixels, width: float, height: float) -> Pixels:
     return cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((round(height) | 1, round(width) | 1), np.uint8))
 
 
@@ -48,11 +53,25 @@ def grown(ink: Pixels, width: float, height: float) -> Pixels:
     return cv2.dilate(ink.astype(np.uint8), np.ones((round(height) | 1, round(width) | 1), np.uint8))
 
 
+def dark_on_light(sheet: Sheet) -> Sheet:
+    """The sheet with each bar of light print on a dark ground turned the usual way."""
+    ink, grey = (cv2.blur(sheet.grey, (3, 3)) < INK).astype(np.uint8), sheet.grey.copy()
+    filled = 1 - opened(1 - ink, *[_BAR_LETTERING * PRINT_HEIGHT] * 2)
+    for left, top, width, height, area in pieces(opened(filled, *(side * PRINT_HEIGHT for side in _BAR)))[1]:
+        bar = np.s_[top : top + height, left : left + width]
+        has_letters = len(pieces(filled[bar] > ink[bar])[1]) >= _BAR_LETTERS
+        if has_letters and area > _RECTANGULAR * width * height and ink[bar].mean() > _BAR_INK:
+            ground = min(float(np.median(grey[bar])), INK)
+            turned = np.interp(grey[bar], (ground, WHITE), (WHITE, 0))
+            grey[bar] = np.where(grown(1 - filled[bar], 5, 5), WHITE, turned)
+    return replace(sheet, grey=grey)
+
+
 def without_rules(grey: Pixels) -> Ruling:
     ink, thickness = (grey < INK).astype(np.uint8), _RULE_THICKNESS * PRINT_HEIGHT
-    thin = ink & (1 - grown(_opened(ink, thickness, thickness), 3, 3))
-    level = _opened(grown(thin, 1, 3), _RULE_LENGTH * PRINT_HEIGHT, 1)
-    labels, stats = pieces(_opened(grown(thin, 3, 1), 1, _BOX_SIDE * PRINT_HEIGHT))
+    thin = ink & (1 - grown(opened(ink, thickness, thickness), 3, 3))
+    level = opened(grown(thin, 1, 3), _RULE_LENGTH * PRINT_HEIGHT, 1)
+    labels, stats = pieces(opened(grown(thin, 3, 1), 1, _BOX_SIDE * PRINT_HEIGHT))
     is_rule = [
         height > _RULE_LENGTH * PRINT_HEIGHT
         or all(level[y, left : left + width].any() for y in (top + 1, top + height - 2))
@@ -66,12 +85,6 @@ def window(pixels: Pixels, left: float, top: float, right: float, bottom: float)
     return pixels[max(0, round(top)) : max(0, round(bottom)), max(0, round(left)) : max(0, round(right))]
 
 
-def _is_reversed(word: Word, grey: Pixels) -> bool:
-    """Whether the word is printed light on a dark bar."""
-    over = window(grey, word.left, word.top - word.height / 5, word.right, word.top)
-    return word.width > 2 * word.height and not word.has_digit and bool(over.size) and (over < INK).mean() > 0.9
-
-
 def is_struck(word: Word, grey: Pixels) -> bool:
     """Whether an unbroken, gently sloping path of ink runs through the middle of several of the word's letters."""
     top, bottom = (word.top + share * word.height for share in _STROKE_BAND)
@@ -79,7 +92,9 @@ def is_struck(word: Word, grey: Pixels) -> bool:
     if len(word.text) < 2 or not ink.size:
         return False
     shortest, longest = (share * word.height for share in _STROKE_LENGTH)
-    return _longest_path(ink) >= min(longest, max(shortest, _STROKE_SHARE * word.width))
+    needed = min(longest, max(shortest, _STROKE_SHARE * word.width))
+    # In a code such as B-41, the hyphen may join the bars of its neighbours into such a path.
+    return _longest_path(ink) >= (longest + word.height if word.is_code else needed)
 
 
 def _longest_path(ink: Pixels) -> int:
@@ -130,7 +145,7 @@ def with_blots(words: Sequence[Word], sheet: Sheet) -> list[Word]:
     for blot, thickness in _blots(sheet):
         row = [at for at, word in enumerate(words) if blot.top < word.bottom and word.top < blot.bottom]
         near = [at for at in row if _gap(blot, words[at]) < _BESIDE * words[at].height]
-        if any(_is_own_ink(thickness, words[at], sheet.grey) for at in near if _gap(blot, words[at]) < 0):
+        if any(_is_own_ink(thickness, words[at]) for at in near if _gap(blot, words[at]) < 0):
             continue
         touched = [at for at in near if words[at].has_digit or _gap(blot, words[at]) < 0]
         for at in touched:
@@ -142,10 +157,10 @@ def with_blots(words: Sequence[Word], sheet: Sheet) -> list[Word]:
     return result + list({mark.top: mark for mark in marks}.values())
 
 
-def _is_own_ink(thickness: float, word: Word, grey: Pixels) -> bool:
+def _is_own_ink(thickness: float, word: Word) -> bool:
     """Bold letters that have run together are thicker than bold digits ever are."""
     limit = _BLOT_THICKNESS if word.has_digit else _BLOT_THICKNESS_IN_LETTERS
-    return thickness < limit * word.height or _is_reversed(word, grey)
+    return thickness < limit * word.height
 
 
 def _gap(one: Word, other: Word) -> float:
@@ -161,6 +176,6 @@ def _defaced(word: Word, blot: Word) -> Word:
 
 def _may_hide_a_figure(blot: Word, words: Sequence[Word]) -> bool:
     """A bullet is too small, a punched hole is out in the margin, and a logo has nothing over it."""
-    is_sized = _LONE_BLOT_WIDTH * PRINT_HEIGHT < blot.width and blot.height < _LARGEST_BLOT * PRINT_HEIGHT
+    is_sized = blot.width > _LONE_BLOT_WIDTH * PRINT_HEIGHT and blot.height < _LARGEST_BLOT * PRINT_HEIGHT
     is_within = any(word.left < blot.right for word in words) and any(word.bottom < blot.top for word in words)
     return is_sized and is_within and blot.left > min(word.left for word in words) - PRINT_HEIGHT

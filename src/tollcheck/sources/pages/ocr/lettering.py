@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median_low
 
 import cv2
 import numpy as np
@@ -16,17 +16,20 @@ from tollcheck.sources.pages.ocr.strips import Strip
 from tollcheck.sources.pages.words import Word
 
 LEGIBLE = 0.85
+BEARING = 0.15
+"""How much wider the gap beside a narrow character is, in heights of a capital."""
 
 _SURE_PHRASE = 0.9
 _SURE_DIGIT = 0.9
 _SURE_LETTER = 0.5
 _RIVAL = 0.15
 _SECOND_STRETCH = 1.35
-_REVERSED_SHARE = 0.6
 # In heights of a capital.
-_LOST_SPACE = 0.95
+_SPACE_IN_FIGURE = 0.95
+_SPACE_BY_MARK = 1.4
 _NO_SPACE = 0.3
 _LETTER_REACH = 0.75
+_NARROW = "1iIljrt"
 _LOOKALIKES = str.maketrans("OoIl|", "00111")
 _MISREAD_NUMBER = re.compile(r"(?:\d[\d.,]*[OoIl|]+(?!b)|[l|](?=\d\d))[\dOoIl|.,]*(?=$|kg)")
 _BAR_AMONG_CAPITALS = re.compile(r"(?<=[A-Z])[Il](?=[A-Z\d/-])")
@@ -35,10 +38,15 @@ _IN_A_FIGURE = re.compile(r"\d|(?<=\d)[.,'](?=\d)")
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """The words of one strip, and the mean score of their letters."""
+    """The words of one strip, the score of each letter, and for each word the lowest score in its figure."""
 
     words: list[Word]
-    score: float
+    letter_scores: list[float]
+    digit_scores: list[float]
+
+    @property
+    def score(self) -> float:
+        return fmean(self.letter_scores or [0.0])
 
     @property
     def text(self) -> str:
@@ -82,24 +90,23 @@ class _Print:
 def read_strip(strip: Strip, sheet: Sheet, grey: Pixels) -> Phrase:
     """`grey` is the sheet's picture with its ruled lines taken out."""
     cut = strip.cut(grey)
-    if (cut < INK).mean() > _REVERSED_SHARE:
-        cut = WHITE - cut
     letters = _with_capital_i(recognise(cut))
     if not "".join(letter.text for letter in letters).strip():
-        return Phrase([], 0.0)
+        return Phrase([], [], [])
     band = _print_in(cut)
     groups, bounds = _parted(letters, band)
     disputed = _disputed(groups, cut)
-    words, score = [], fmean(letter.score for group in groups for letter in group)
+    words, scores = [], [letter.score for letter in letters if letter.text.isalnum()]
+    is_shaky = fmean(scores or [0.0]) < _SURE_PHRASE
     for group, (start, end), is_disputed in zip(groups, bounds, disputed, strict=True):
         left, right = band.extent(group, start, end)
         corners = moved(corners_of(left, band.top, right, band.bottom), strip.to_sheet)
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         top = (y0 + y1 - band.height) / 2
         text = "".join(letter.text for letter in group)
-        is_unsure = is_disputed or _is_weak(group) or (score < _SURE_PHRASE and not _IN_A_FIGURE.search(text))
+        is_unsure = is_disputed or _is_weak(group) or (is_shaky and not _IN_A_FIGURE.search(text))
         words.append(_as_number(Word(text, x0, top, x1, top + band.height, sheet.box(corners), 0.0, is_unsure)))
-    return Phrase(words, score)
+    return Phrase(words, scores, [min([1.0, *(each.score for each in _figure(group))]) for group in groups])
 
 
 def _with_capital_i(letters: list[Letter]) -> list[Letter]:
@@ -125,9 +132,10 @@ def _parted(letters: Sequence[Letter], band: _Print) -> tuple[list[list[Letter]]
     """The letters of each word, and the columns that it lies between. The ink shows the spaces that were lost."""
     printed = [(at, letter) for at, letter in enumerate(letters) if letter.text != " "]
     groups, edges = [[printed[0][1]]], [0]
-    for (before_at, before), (at, letter) in pairwise(printed):
-        start, end = band.gap(before, letter)
-        if _is_space(before.text, letter.text, (end - start) / band.height, is_read=at > before_at + 1):
+    gaps = [band.gap(before, letter) for (_, before), (_, letter) in pairwise(printed)]
+    usual = median_low([end - start for start, end in gaps] or [0]) / band.height
+    for ((before_at, before), (at, letter)), (start, end) in zip(pairwise(printed), gaps, strict=True):
+        if _is_space(before.text + letter.text, (end - start) / band.height, usual, is_read=at > before_at + 1):
             groups.append([])
             edges += [start, end]
         groups[-1].append(letter)
@@ -135,21 +143,29 @@ def _parted(letters: Sequence[Letter], band: _Print) -> tuple[list[list[Letter]]
     return groups, list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _is_space(before: str, after: str, gap: float, *, is_read: bool) -> bool:
+def _is_space(pair: str, gap: float, usual: float, *, is_read: bool) -> bool:
+    """Whether two letters are parted. `usual` is the gap between letters, and `is_read` if a space was recognised."""
     if is_read:
-        return gap > _NO_SPACE or not (before + after).isdigit()
-    is_digit_by_letter = (before + after).isalnum() and before.isdigit() != after.isdigit()
-    if is_digit_by_letter and after.islower():
+        return gap > _NO_SPACE or not pair.isdigit()
+    if pair[0].isdigit() and pair[1].islower():
         return gap > _NO_SPACE
-    return gap > (_LOST_SPACE if (before + after).isalnum() else 1.5 * _LOST_SPACE)
+    if pair.isdigit():
+        return gap > _SPACE_IN_FIGURE
+    if pair.isalnum():
+        return gap - BEARING * sum(map(pair.count, _NARROW)) > usual + _NO_SPACE
+    return gap > _SPACE_BY_MARK
+
+
+def _figure(letters: Sequence[Letter]) -> list[Letter]:
+    """The digits, and the points and commas between them."""
+    return [letters[found.start()] for found in _IN_A_FIGURE.finditer("".join(letter.text for letter in letters))]
 
 
 def _is_weak(letters: Sequence[Letter]) -> bool:
     text = "".join(letter.text for letter in letters)
     if not any(character.isdigit() for character in text):
         return fmean(letter.score for letter in letters) < LEGIBLE
-    figure = [letters[found.start()] for found in _IN_A_FIGURE.finditer(text)]
-    is_weak_figure = any(letter.score < _SURE_DIGIT or letter.rival > _RIVAL for letter in figure)
+    is_weak_figure = any(letter.score < _SURE_DIGIT or letter.rival > _RIVAL for letter in _figure(letters))
     return is_weak_figure or any(letter.score < _SURE_LETTER for letter in letters if letter.text.isalpha())
 
 

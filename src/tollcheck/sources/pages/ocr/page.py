@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from tollcheck.sources.pages.ocr import ink, stamps
-from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase, read_strip
+from tollcheck.sources.pages.ocr import ink, stamps, wear
+from tollcheck.sources.pages.ocr.lettering import BEARING, LEGIBLE, Phrase, read_strip
 from tollcheck.sources.pages.ocr.models import Pixels
 from tollcheck.sources.pages.ocr.sheet import Sheet, prepare
 from tollcheck.sources.pages.ocr.strays import strays
@@ -22,7 +22,6 @@ _REMARK_WORDS = 3
 _USUAL_SPACE = 0.55
 _WIDEST_SPACE = 1.7
 _THOUSANDS_SPACES = 1.35
-_BESIDE_A_ONE = 0.15
 _FIGURE = re.compile(r"\d{3}")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _THOUSANDS = re.compile(r"\d{3}(?!\d)")
@@ -35,12 +34,13 @@ def read_page(pixels: Pixels) -> list[Word]:
     sheet, strips = upright(prepared)
     if len(strips) > _MAX_STRIPS:
         raise Unreadable(f"more than {_MAX_STRIPS} pieces of print on one page", "Scan each note by itself.")
-    lifted = stamps.lift(sheet)
-    if lifted.words:
-        sheet, strips = lifted.sheet, find_strips(lifted.sheet)
+    lifted = stamps.lift(ink.dark_on_light(sheet))
+    sheet = lifted.sheet
+    if lifted.covered.any():
+        strips = find_strips(sheet)
     ruling = ink.without_rules(sheet.grey)
     read = [(strip, read_strip(strip, sheet, ruling.grey)) for strip in strips if strip.is_level]
-    phrases = [phrase for _, phrase in read if not _is_scribble(phrase)]
+    phrases = wear.doubted([phrase for _, phrase in read if not _is_scribble(phrase)], is_coarse=sheet.is_coarse)
     space = _usual_space(phrases)
     words = [word for phrase in phrases for word in _with_gaps_checked(phrase.words, space, ruling)]
     loose = ink.loose_ink(ruling.grey, words)
@@ -48,8 +48,25 @@ def read_page(pixels: Pixels) -> list[Word]:
     words += stamps.hidden_figures(lifted, words, loose)
     words += [*lifted.words, *stamps.tangles(read, sheet), *_slanted(strips, sheet, ruling.grey, loose)]
     words += list(strays(loose, words, sheet, ruling.grey))
-    placed = ink.with_blots([word for word in words if not word.is_apart], sheet)
+    placed = ink.with_blots(_once([word for word in words if not word.is_apart]), sheet)
     return [replace(word, space=space * word.height) for word in placed] + [word for word in words if word.is_apart]
+
+
+def _once(words: Sequence[Word]) -> list[Word]:
+    """Print that lies in two strips is read twice. The wider reading is kept, and is unsure if their digits differ."""
+    kept: list[Word] = []
+    for word in sorted(words, key=lambda word: -word.width):
+        at = next((at for at, other in enumerate(kept) if _is_within(word, other)), None)
+        if at is None:
+            kept.append(word)
+        elif word.has_digit and word.text not in kept[at].text:
+            kept[at] = replace(kept[at], is_unsure=True)
+    return kept
+
+
+def _is_within(word: Word, other: Word) -> bool:
+    is_level = abs(word.middle - other.middle) < min(word.height, other.height) / 2
+    return is_level and other.left < (word.left + word.right) / 2 < other.right
 
 
 def _is_scribble(phrase: Phrase) -> bool:
@@ -81,7 +98,7 @@ def _with_gaps_checked(words: Sequence[Word], space: float, ruling: ink.Ruling) 
     for at, (before, after) in enumerate(pairwise(words)):
         gap = (after.left - before.right) / before.height
         is_split = _NUMBER.fullmatch(before.text) and _NUMBER.match(after.text) and gap < _WIDEST_SPACE
-        bearing = _BESIDE_A_ONE * (before.text[-1] + after.text[0]).count("1")
+        bearing = BEARING * (before.text[-1] + after.text[0]).count("1")
         is_grouped = _THOUSANDS.match(after.text) and gap - bearing < _THOUSANDS_SPACES * space
         if is_split and not is_grouped and not checked[at].ends_cell:
             checked[at : at + 2] = [replace(word, is_unsure=True) for word in checked[at : at + 2]]

@@ -19,7 +19,10 @@ _LIGHTING_SIDE = 400
 _LIGHTING_WINDOW = 21
 _MIN_CONTRAST = 40
 _MIN_LETTER_PIXELS = 5
+_COARSE_LETTER_PIXELS = 12
 _MIN_LETTERS = 3
+_SMALL_PRINT = 0.25
+_LARGE_PRINT = 20
 _MAX_ENLARGEMENT = 3.0
 _MAX_SIDE = 4400
 _MARGIN = 2 * PRINT_HEIGHT
@@ -27,10 +30,11 @@ _MARGIN = 2 * PRINT_HEIGHT
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """`to_page` takes a pixel of `grey` to fractions of the page as it is shown."""
+    """`to_page` takes a pixel of `grey` to fractions of the page as it is shown. `is_coarse` if it had few pixels."""
 
     grey: Pixels
     to_page: Pixels
+    is_coarse: bool
 
     def box(self, corners: Pixels) -> Box:
         return box_around((x, y) for x, y in moved(corners, self.to_page))
@@ -43,7 +47,7 @@ class Sheet:
         turn[:2, 2] -= reach.min(axis=0)
         size = [math.ceil(side) + 1 for side in np.ptp(reach, axis=0)]
         grey = cv2.warpAffine(self.grey, turn[:2], size, flags=cv2.INTER_CUBIC, borderValue=(WHITE,))
-        return Sheet(grey, self.to_page @ np.linalg.inv(turn)), turn
+        return Sheet(grey, self.to_page @ np.linalg.inv(turn), self.is_coarse), turn
 
 
 def corners_of(left: float, top: float, right: float, bottom: float) -> Pixels:
@@ -70,7 +74,7 @@ def prepare(page: Pixels) -> Sheet | None:
     if is_letter.sum() < _MIN_LETTERS:
         return None
     size = _weighted_median(long[is_letter], np.minimum(stats[is_letter, 4], 4 * long[is_letter]))
-    marks = stats[(long > size / 2) & (short > size / 8) & (long < 20 * size)]
+    marks = stats[(long > _SMALL_PRINT * size) & (short > _SMALL_PRINT * size / 2) & (long < _LARGE_PRINT * size)]
     margin = round(_MARGIN * size / PRINT_HEIGHT)
     left, top = np.maximum(marks[:, :2].min(axis=0) - margin, 0)
     right, bottom = (marks[:, :2] + marks[:, 2:4]).max(axis=0) + margin
@@ -80,7 +84,7 @@ def prepare(page: Pixels) -> Sheet | None:
     across, down = cut.shape[1] / sized.shape[1], cut.shape[0] / sized.shape[0]
     to_pixels = np.array([(across, 0, left - across * PRINT_HEIGHT), (0, down, top - down * PRINT_HEIGHT), (0, 0, 1)])
     to_page = np.diag([1 / page.shape[1], 1 / page.shape[0], 1]) @ to_pixels
-    return Sheet(np.pad(sized, PRINT_HEIGHT, constant_values=WHITE), to_page)
+    return Sheet(np.pad(sized, PRINT_HEIGHT, constant_values=WHITE), to_page, size < _COARSE_LETTER_PIXELS)
 
 
 def resized(grey: Pixels, scale: float) -> Pixels:

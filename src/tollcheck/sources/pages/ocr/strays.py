@@ -1,6 +1,7 @@
 """Writing that the detector missed: a line, a thin stamp, a word in pen."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -49,8 +50,8 @@ def _stray(points: Pixels, count: int, words: Sequence[Word], sheet: Sheet, grey
     if height < _LINE_HEIGHT * PRINT_HEIGHT:
         strip = Strip(left + width / 2, top + height / 2, width, height, 0.0)
         phrase = read_strip(strip.framed(), sheet, grey)
-        if phrase.score > LEGIBLE and any(character.isalnum() for character in phrase.text) and count > 1:
-            yield from phrase.words
+        if (phrase.score > LEGIBLE and count > 1) or (phrase.text.isdigit() and _is_in_a_table(strip, words)):
+            yield from _found_late(phrase.words)
         elif count >= _LINE_LETTERS and width > _LINE_LENGTH * PRINT_HEIGHT and _is_among(strip, words):
             yield unread(strip, sheet)
         return
@@ -60,6 +61,17 @@ def _stray(points: Pixels, count: int, words: Sequence[Word], sheet: Sheet, grey
         yield from stamp_words(phrase, strip, sheet)
     elif strip.length > _CROSSING_LENGTH * PRINT_HEIGHT and _crossed(points, words) >= _CROSSED_WORDS:
         yield unread(strip, sheet)
+
+
+def _found_late(words: Sequence[Word]) -> list[Word]:
+    """A figure that the detector passed over is never sure."""
+    return [replace(word, is_unsure=word.is_unsure or word.has_digit) for word in words]
+
+
+def _is_in_a_table(strip: Strip, words: Sequence[Word]) -> bool:
+    """The detector tends to miss a lone digit. It is one if it stands in a row of print and a column of figures."""
+    in_row = any(word.top < strip.y < word.bottom for word in words)
+    return in_row and any(word.left < strip.x < word.right and word.text[0].isdigit() for word in words)
 
 
 def _is_among(strip: Strip, words: Sequence[Word]) -> bool:
