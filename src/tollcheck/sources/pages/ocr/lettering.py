@@ -30,8 +30,9 @@ _SPACE_BY_MARK = 1.4
 _NO_SPACE = 0.3
 _LETTER_REACH = 0.75
 _NARROW = "1iIljrt"
-_LOOKALIKES = str.maketrans("OoIl|", "00111")
+_LOOKALIKES = str.maketrans("OoIil|", "001111")
 _MISREAD_NUMBER = re.compile(r"(?:\d[\d.,]*[OoIl|]+(?!b)|[l|](?=\d\d))[\dOoIl|.,]*(?=$|kg)")
+_MISREAD_POUNDS = re.compile(r"([\d.,]*)[1I|](bs?\W?)")
 _BAR_AMONG_CAPITALS = re.compile(r"(?<=[A-Z])[Il](?=[A-Z\d/-])")
 _IN_A_FIGURE = re.compile(r"\d|(?<=\d)[.,'](?=\d)")
 
@@ -180,7 +181,8 @@ def _disputed(groups: Sequence[Sequence[Letter]], cut: Pixels) -> list[bool]:
     framed = cv2.copyMakeBorder(smooth, 2, 2, 8, 8, cv2.BORDER_CONSTANT, value=(WHITE,))
     second = "".join(letter.text for letter in recognise(framed, _SECOND_STRETCH)).replace(" ", "")
     ours, theirs = ({found.start() for found in _IN_A_FIGURE.finditer(text)} for text in (first, second))
-    for change, start, end, other_start, other_end in SequenceMatcher(None, first, second, False).get_opcodes():
+    compared = SequenceMatcher(None, first.translate(_LOOKALIKES), second.translate(_LOOKALIKES), False)
+    for change, start, end, other_start, other_end in compared.get_opcodes():
         if change != "equal" and (ours & set(range(start, end)) or theirs & set(range(other_start, other_end))):
             for owner in owners[start:end] or owners[max(0, start - 1) : start + 1]:
                 disputed[owner] = True
@@ -188,7 +190,9 @@ def _disputed(groups: Sequence[Sequence[Letter]], cut: Pixels) -> list[bool]:
 
 
 def _as_number(word: Word) -> Word:
-    """`45O0` is taken for 4500, but never as sure."""
+    """`45O0` is taken for 4500, but never as sure. `1b` is the pound."""
+    if pounds := _MISREAD_POUNDS.fullmatch(word.text):
+        return replace(word, text=f"{pounds[1]}l{pounds[2]}", is_unsure=word.is_unsure or bool(pounds[1]))
     if found := _MISREAD_NUMBER.match(word.text):
         return replace(word, text=found[0].translate(_LOOKALIKES) + word.text[found.end() :], is_unsure=True)
     return word

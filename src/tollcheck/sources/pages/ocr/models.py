@@ -27,6 +27,8 @@ _MAX_STRIP_WIDTH = 4000
 _PRESENCE_SLACK = 0.2
 _LAST_LATIN = "\u017f"
 _SIGNS = "€×→✓☐☑☒–—’‘“”•"
+# A letter of the same shape is no rival to a digit: the figure would be the same.
+_SAME_SHAPE = {"1": "1liI", "0": "0Oo"}
 _FIGURE_CHARACTERS = "0123456789.,"
 
 
@@ -123,7 +125,7 @@ def _decode(steps: Pixels, alphabet: list[str]) -> list[Letter]:
     letters, rival = [], 0.0
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
         if best[start]:
-            x, score = (start + end) / 2 / len(best), _score(steps, start, end, [0, alphabet.index(" ")])
+            x, score = (start + end) / 2 / len(best), _score(steps, start, end, alphabet)
             letters.append(Letter(alphabet[best[start]], x, score, rival))
             rival = 0.0
         else:
@@ -132,10 +134,12 @@ def _decode(steps: Pixels, alphabet: list[str]) -> list[Letter]:
     return letters
 
 
-def _score(steps: Pixels, start: int, end: int, gaps: list[int]) -> float:
+def _score(steps: Pixels, start: int, end: int, alphabet: list[str]) -> float:
     """How sure it is that a letter is there and which it is. Doubt about the step that it falls on is no doubt."""
-    letter = int(steps[start].argmax())
-    peak = steps[start + int(steps[start:end, letter].argmax())]
-    identity = peak[letter] / (1 - sum(peak[gap] for gap in gaps if gap != letter))
-    presence = steps[max(0, start - 1) : end + 1, letter].sum()
+    letter = alphabet[steps[start].argmax()]
+    own = [alphabet.index(each) for each in _SAME_SHAPE.get(letter, letter)]
+    gaps = [alphabet.index(each) for each in ("", " ") if each != letter]
+    peak = steps[start + int(steps[start:end, own[0]].argmax())]
+    identity = peak[own].sum() / (1 - peak[gaps].sum())
+    presence = steps[max(0, start - 1) : end + 1, own].sum()
     return float(min(1.0, identity) * min(1.0, presence + _PRESENCE_SLACK))

@@ -30,6 +30,7 @@ _WATERMARK_INK = 225
 _DARKER = 45
 _MAX_STAMPS = 8
 _MIN_LETTERS = 4
+_MIN_PIECES = 3
 _MIN_LENGTH = 2.0
 _TALL_STRIP = 1.7
 _FRAME_CUTS = (1.0, 0.8, 0.6)
@@ -60,7 +61,7 @@ def lift(sheet: Sheet) -> Lifted:
             if is_wanted and is_stamp(phrase) and not any(word.has_digit for word in phrase.words):
                 words += stamp_words(phrase, strip, sheet)
                 is_print = sheet.grey < np.median(sheet.grey[letters > 0]) - _DARKER
-                covered |= grown(letters, 3, 3) & ~is_print
+                covered[grown(letters, 3, 3) > is_print] = 1
             elif is_wanted and strip.length > _UNREAD_LENGTH * PRINT_HEIGHT:
                 unknown.append(strip)
     words += [unread(strip, sheet) for strip in unknown if not any(strip.holds(w.left, w.top) for w in words)][:1]
@@ -79,7 +80,8 @@ def _rows_of_thick_letters(ink: Pixels) -> Iterator[tuple[Strip, Pixels]]:
     for at in np.argsort(-extents[:, 4], kind="stable")[:_MAX_STAMPS]:
         letters = (large & (groups == at + 1)).astype(np.uint8)
         strip = strip_around(np.argwhere(letters)[:, ::-1])
-        if strip.length > _MIN_LENGTH * strip.height:
+        is_row = strip.length > _MIN_LENGTH * strip.height and strip.height > _LETTER_HEIGHT * PRINT_HEIGHT
+        if is_row and len(pieces(letters)[1]) >= _MIN_PIECES:
             yield strip, letters
 
 
