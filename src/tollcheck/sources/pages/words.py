@@ -1,5 +1,6 @@
 """A word on a page: what the text layer and OCR both give, and what rows are built from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,6 +8,10 @@ from tollcheck.core.places import Box
 
 UNREAD_INK = "\ufffd"
 """Stands in the text for a blot, a stroke or writing that could not be read."""
+UNDOING = ("CANCELLED", "CANCELED", "VOID", "VOIDED", "REVERSED", "SUPERSEDED", "AMENDED", "CORRECTED", "REJECTED")
+"""What a stamp may say that takes a note's figure away."""
+
+_CODE = re.compile(r"(?:\w+[.:#])?[A-Z]+[-/]?(?:[A-Z]+[-/]?)?\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +20,7 @@ class Word:
 
     `box` is on the page as a viewer shows it. `space` is the gap that one space leaves after the word.
     A word that `is_apart` belongs to no row: it is a stamp, a comment, or print that runs another way.
+    One that `ends_cell` has a ruled line after it.
     """
 
     text: str
@@ -27,6 +33,7 @@ class Word:
     is_unsure: bool = False
     is_struck: bool = False
     is_apart: bool = False
+    ends_cell: bool = False
 
     @property
     def width(self) -> float:
@@ -39,6 +46,11 @@ class Word:
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it has capitals before its digits, as a reference has."""
+        return bool(_CODE.match(self.text))
 
     @property
     def has_digit(self) -> bool:

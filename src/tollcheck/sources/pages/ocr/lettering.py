@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median_low
 
 import cv2
 import numpy as np
@@ -15,30 +15,47 @@ from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, corners_of, mov
 from tollcheck.sources.pages.ocr.strips import Strip
 from tollcheck.sources.pages.words import Word
 
+LEGIBLE = 0.85
+BEARING = 0.15
+"""How much wider the gap beside a narrow character is, in heights of a capital."""
+
+_SURE_PHRASE = 0.9
 _SURE_DIGIT = 0.9
 _SURE_LETTER = 0.5
 _RIVAL = 0.15
 _SECOND_STRETCH = 1.35
-_REVERSED_SHARE = 0.6
 # In heights of a capital.
-_LOST_SPACE = 0.95
+_SPACE_IN_FIGURE = 0.95
+_SPACE_BY_MARK = 1.4
 _NO_SPACE = 0.3
 _LETTER_REACH = 0.75
-_LOOKALIKES = str.maketrans("OoIl|", "00111")
+_NARROW = "1iIljrt"
+_LOOKALIKES = str.maketrans("OoIil|", "001111")
 _MISREAD_NUMBER = re.compile(r"(?:\d[\d.,]*[OoIl|]+(?!b)|[l|](?=\d\d))[\dOoIl|.,]*(?=$|kg)")
+_MISREAD_POUNDS = re.compile(r"([\d.,]*)[1I|](bs?\W?)")
+_BAR_AMONG_CAPITALS = re.compile(r"(?<=[A-Z])[Il](?=[A-Z\d/-])")
 _IN_A_FIGURE = re.compile(r"\d|(?<=\d)[.,'](?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """The words of one strip, and the mean score of their letters."""
+    """The words of one strip, the score of each letter, and for each word the lowest score in its figure."""
 
     words: list[Word]
-    score: float
+    letter_scores: list[float]
+    digit_scores: list[float]
+
+    @property
+    def score(self) -> float:
+        return fmean(self.letter_scores or [0.0])
 
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @property
+    def is_unsure(self) -> bool:
+        return any(word.is_unsure for word in self.words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,24 +91,30 @@ class _Print:
 def read_strip(strip: Strip, sheet: Sheet, grey: Pixels) -> Phrase:
     """`grey` is the sheet's picture with its ruled lines taken out."""
     cut = strip.cut(grey)
-    if (cut < INK).mean() > _REVERSED_SHARE:
-        cut = WHITE - cut
-    letters = recognise(cut)
+    letters = _with_capital_i(recognise(cut))
     if not "".join(letter.text for letter in letters).strip():
-        return Phrase([], 0.0)
+        return Phrase([], [], [])
     band = _print_in(cut)
     groups, bounds = _parted(letters, band)
     disputed = _disputed(groups, cut)
-    words = []
+    words, scores = [], [letter.score for letter in letters if letter.text.isalnum()]
+    is_shaky = fmean(scores or [0.0]) < _SURE_PHRASE
     for group, (start, end), is_disputed in zip(groups, bounds, disputed, strict=True):
         left, right = band.extent(group, start, end)
         corners = moved(corners_of(left, band.top, right, band.bottom), strip.to_sheet)
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         top = (y0 + y1 - band.height) / 2
         text = "".join(letter.text for letter in group)
-        is_unsure = is_disputed or _is_weak(group)
+        is_unsure = is_disputed or _is_weak(group) or (is_shaky and not _IN_A_FIGURE.search(text))
         words.append(_as_number(Word(text, x0, top, x1, top + band.height, sheet.box(corners), 0.0, is_unsure)))
-    return Phrase(words, fmean(letter.score for group in groups for letter in group))
+    return Phrase(words, scores, [min([1.0, *(each.score for each in _figure(group))]) for group in groups])
+
+
+def _with_capital_i(letters: list[Letter]) -> list[Letter]:
+    """Many fonts print I and l alike. Among capitals it is an I, whichever the recogniser prefers."""
+    for found in _BAR_AMONG_CAPITALS.finditer("".join(letter.text for letter in letters)):
+        letters[found.start()] = replace(letters[found.start()], text="I", score=1.0)
+    return letters
 
 
 def _print_in(cut: Pixels) -> _Print:
@@ -103,16 +126,17 @@ def _print_in(cut: Pixels) -> _Print:
     top, bottom = len(cut) // 5, len(cut) - len(cut) // 5
     if own.any():
         top, bottom = round(np.percentile(tops[own], 15)), round(np.percentile(bottoms[own], 40))
-    return _Print(top, max(bottom, top + 1), ink[top : bottom + 1].any(axis=0).astype(np.int8))
+    return _Print(top, max(bottom, top + 1), np.asarray(ink[top : bottom + 1].any(axis=0), np.int8))
 
 
 def _parted(letters: Sequence[Letter], band: _Print) -> tuple[list[list[Letter]], list[tuple[int, int]]]:
     """The letters of each word, and the columns that it lies between. The ink shows the spaces that were lost."""
     printed = [(at, letter) for at, letter in enumerate(letters) if letter.text != " "]
     groups, edges = [[printed[0][1]]], [0]
-    for (before_at, before), (at, letter) in pairwise(printed):
-        start, end = band.gap(before, letter)
-        if _is_space(before.text, letter.text, (end - start) / band.height, is_read=at > before_at + 1):
+    gaps = [band.gap(before, letter) for (_, before), (_, letter) in pairwise(printed)]
+    usual = median_low([end - start for start, end in gaps] or [0]) / band.height
+    for ((before_at, before), (at, letter)), (start, end) in zip(pairwise(printed), gaps, strict=True):
+        if _is_space(before.text + letter.text, (end - start) / band.height, usual, is_read=at > before_at + 1):
             groups.append([])
             edges += [start, end]
         groups[-1].append(letter)
@@ -120,21 +144,29 @@ def _parted(letters: Sequence[Letter], band: _Print) -> tuple[list[list[Letter]]
     return groups, list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _is_space(before: str, after: str, gap: float, *, is_read: bool) -> bool:
+def _is_space(pair: str, gap: float, usual: float, *, is_read: bool) -> bool:
+    """Whether two letters are parted. `usual` is the gap between letters, and `is_read` if a space was recognised."""
     if is_read:
-        return gap > _NO_SPACE or not (before + after).isdigit()
-    is_digit_by_letter = (before + after).isalnum() and before.isdigit() != after.isdigit()
-    if is_digit_by_letter and after.islower():
+        return gap > _NO_SPACE or not pair.isdigit()
+    if pair[0].isdigit() and pair[1].islower():
         return gap > _NO_SPACE
-    return gap > (_LOST_SPACE if (before + after).isalnum() else 1.5 * _LOST_SPACE)
+    if pair.isdigit():
+        return gap > _SPACE_IN_FIGURE
+    if pair.isalnum():
+        return gap - BEARING * sum(map(pair.count, _NARROW)) > usual + _NO_SPACE
+    return gap > _SPACE_BY_MARK
+
+
+def _figure(letters: Sequence[Letter]) -> list[Letter]:
+    """The digits, and the points and commas between them."""
+    return [letters[found.start()] for found in _IN_A_FIGURE.finditer("".join(letter.text for letter in letters))]
 
 
 def _is_weak(letters: Sequence[Letter]) -> bool:
     text = "".join(letter.text for letter in letters)
     if not any(character.isdigit() for character in text):
-        return fmean(letter.score for letter in letters) < (_SURE_LETTER + _SURE_DIGIT) / 2
-    figure = [letters[found.start()] for found in _IN_A_FIGURE.finditer(text)]
-    is_weak_figure = any(letter.score < _SURE_DIGIT or letter.rival > _RIVAL for letter in figure)
+        return fmean(letter.score for letter in letters) < LEGIBLE
+    is_weak_figure = any(letter.score < _SURE_DIGIT or letter.rival > _RIVAL for letter in _figure(letters))
     return is_weak_figure or any(letter.score < _SURE_LETTER for letter in letters if letter.text.isalpha())
 
 
@@ -149,7 +181,8 @@ def _disputed(groups: Sequence[Sequence[Letter]], cut: Pixels) -> list[bool]:
     framed = cv2.copyMakeBorder(smooth, 2, 2, 8, 8, cv2.BORDER_CONSTANT, value=(WHITE,))
     second = "".join(letter.text for letter in recognise(framed, _SECOND_STRETCH)).replace(" ", "")
     ours, theirs = ({found.start() for found in _IN_A_FIGURE.finditer(text)} for text in (first, second))
-    for change, start, end, other_start, other_end in SequenceMatcher(None, first, second, False).get_opcodes():
+    compared = SequenceMatcher(None, first.translate(_LOOKALIKES), second.translate(_LOOKALIKES), False)
+    for change, start, end, other_start, other_end in compared.get_opcodes():
         if change != "equal" and (ours & set(range(start, end)) or theirs & set(range(other_start, other_end))):
             for owner in owners[start:end] or owners[max(0, start - 1) : start + 1]:
                 disputed[owner] = True
@@ -157,7 +190,9 @@ def _disputed(groups: Sequence[Sequence[Letter]], cut: Pixels) -> list[bool]:
 
 
 def _as_number(word: Word) -> Word:
-    """`45O0` is taken for 4500, but never as sure."""
+    """`45O0` is taken for 4500, but never as sure. `1b` is the pound."""
+    if pounds := _MISREAD_POUNDS.fullmatch(word.text):
+        return replace(word, text=f"{pounds[1]}l{pounds[2]}", is_unsure=word.is_unsure or bool(pounds[1]))
     if found := _MISREAD_NUMBER.match(word.text):
         return replace(word, text=found[0].translate(_LOOKALIKES) + word.text[found.end() :], is_unsure=True)
     return word

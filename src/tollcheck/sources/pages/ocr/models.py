@@ -24,8 +24,11 @@ _ERRORS_ONLY = 3
 _DETECTOR_STRIDE = 32
 _STRIP_HEIGHT = 48
 _MAX_STRIP_WIDTH = 4000
+_PRESENCE_SLACK = 0.2
 _LAST_LATIN = "\u017f"
 _SIGNS = "€×→✓☐☑☒–—’‘“”•"
+# A letter of the same shape is no rival to a digit: the figure would be the same.
+_SAME_SHAPE = {"1": "1liI", "0": "0Oo"}
 _FIGURE_CHARACTERS = "0123456789.,"
 
 
@@ -115,17 +118,28 @@ def recognise(strip: Pixels, stretch: float = 1.0) -> list[Letter]:
 
 
 def _decode(steps: Pixels, alphabet: list[str]) -> list[Letter]:
-    """Each run of steps with the same best class is one letter. Its score is that of its best step."""
+    """Each run of steps with the same best class is one letter."""
     best = steps.argmax(axis=1)
     starts = [0, *(np.flatnonzero(np.diff(best)) + 1).tolist()]
     figures = [alphabet.index(each) for each in _FIGURE_CHARACTERS]
     letters, rival = [], 0.0
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
         if best[start]:
-            x, score = (start + end) / 2 / len(best), float(steps[start:end, best[start]].max())
+            x, score = (start + end) / 2 / len(best), _score(steps, start, end, alphabet)
             letters.append(Letter(alphabet[best[start]], x, score, rival))
             rival = 0.0
         else:
             beside = {best[start - 1] if start else 0, best[end] if end < len(best) else 0}
             rival = float(steps[start:end, [each for each in figures if each not in beside]].max())
     return letters
+
+
+def _score(steps: Pixels, start: int, end: int, alphabet: list[str]) -> float:
+    """How sure it is that a letter is there and which it is. Doubt about the step that it falls on is no doubt."""
+    letter = alphabet[steps[start].argmax()]
+    own = [alphabet.index(each) for each in _SAME_SHAPE.get(letter, letter)]
+    gaps = [alphabet.index(each) for each in ("", " ") if each != letter]
+    peak = steps[start + int(steps[start:end, own[0]].argmax())]
+    identity = peak[own].sum() / (1 - peak[gaps].sum())
+    presence = steps[max(0, start - 1) : end + 1, own].sum()
+    return float(min(1.0, identity) * min(1.0, presence + _PRESENCE_SLACK))
