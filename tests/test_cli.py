@@ -139,7 +139,7 @@ def test_init_lays_out_a_folder_that_works_once_filled_and_overwrites_nothing(ru
 
 def test_progress_shows_only_on_a_long_run(capsys):
     now = [0]
-    progress = Progress(lambda: now[0])
+    progress = Progress("statements", lambda: now[0])
     for now[0], done in [(1, 1), (3, 2), (4, 3), (4, 4)]:
         progress(done, 4)
     assert capsys.readouterr().err == "2 of 4 statements\n4 of 4 statements\n"

@@ -24,11 +24,17 @@ AnyPath = str | PathLike[str]
 Progress = Callable[[int, int], None]
 
 
-def reconcile(*paths: AnyPath, contract: AnyPath | None = None, progress: Progress | None = None) -> Reconciliation:
+def reconcile(
+    *paths: AnyPath,
+    contract: AnyPath | None = None,
+    progress: Progress | None = None,
+    scan_progress: Progress | None = None,
+) -> Reconciliation:
     """Reconcile packets, period folders, or folders of either.
 
     A statement that cannot be used goes in `refused`, and the others are still reconciled.
-    `progress` is called with how many statements are done, and how many there are.
+    `progress` is called with how many statements are done, and how many there are; `scan_progress` likewise,
+    with the scanned pages of a statement.
     """
     found: dict[Path, Path] = {}
     refused = []
@@ -39,17 +45,21 @@ def reconcile(*paths: AnyPath, contract: AnyPath | None = None, progress: Progre
         except InputError as error:
             refused.append(error)
     terms, contracts = None if contract is None else Path(contract), Contracts()
-    return _run([partial(load, path, terms, contracts) for path in found.values()], refused, progress)
+    return _run([partial(load, path, terms, contracts, scan_progress) for path in found.values()], refused, progress)
 
 
 def reconcile_files(
-    *, statement: AnyPath, notes: AnyPath, contract: AnyPath, movements: AnyPath | None = None
+    *,
+    statement: AnyPath,
+    notes: AnyPath,
+    contract: AnyPath,
+    movements: AnyPath | None = None,
+    scan_progress: Progress | None = None,
 ) -> Reconciliation:
     """Reconcile one statement whose files are not laid out as a period folder. `notes` is a file or a folder."""
     detail = None if movements is None else Path(movements)
-    return _run(
-        [partial(read_files, Files(Path(statement), detail, Path(notes), (Path(contract),)), Contracts())], (), None
-    )
+    files = Files(Path(statement), detail, Path(notes), (Path(contract),))
+    return _run([partial(read_files, files, Contracts(), scan_progress)], (), None)
 
 
 def _run(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 import tollcheck
+from tollcheck.cli.progress import Progress
 from tollcheck.core.errors import GateError, InputError
 
 if TYPE_CHECKING:
@@ -87,12 +88,12 @@ def reconcile(
     Exit codes: 0 it ran; 1 with --strict, something was found or held;
     2 wrong usage; 3 a statement or contract was refused; 4 nothing was published.
     """
-    from tollcheck.cli.progress import Progress
-
     if paths and not (statement or movements or notes):
-        result = tollcheck.reconcile(*paths, contract=contract, progress=Progress())
+        result = tollcheck.reconcile(*paths, contract=contract, progress=Progress("statements"), scan_progress=_scans())
     elif statement and notes and contract and not paths:
-        result = tollcheck.reconcile_files(statement=statement, movements=movements, notes=notes, contract=contract)
+        result = tollcheck.reconcile_files(
+            statement=statement, movements=movements, notes=notes, contract=contract, scan_progress=_scans()
+        )
     else:
         raise click.UsageError("Give either PATH, or all of --statement, --notes and --contract.")
     _finish(result, tollcheck.render(result, format_), strict)
@@ -106,11 +107,27 @@ def explain(path: Path, ref: str, contract: Path | None) -> None:
     """Show how the note for REF was read, line by line."""
     from tollcheck.report import explanation
 
-    result = tollcheck.reconcile(path, contract=contract)
+    result = tollcheck.reconcile(path, contract=contract, scan_progress=_scans())
     text = explanation.explain(result, ref)
     if not text and not result.refused:
         raise click.UsageError(f"{path} has no booking or note with the reference {ref!r}.")
     _finish(result, text)
+
+
+@main.command()
+@click.argument("path", type=_PATH)
+@_contract
+def inspect(path: Path, contract: Path | None) -> None:
+    """Show what was understood of each file, and how to correct it.
+
+    PATH is a period folder, a packet, or any one file.
+    """
+    from tollcheck import inspection
+    from tollcheck.core.results import Reconciliation
+    from tollcheck.report.inspection import as_text
+
+    seen, refused = inspection.inspect(path, contract, _scans())
+    _finish(Reconciliation((), tuple(refused)), as_text(seen))
 
 
 @main.command()
@@ -145,6 +162,10 @@ def init(folder: Path) -> None:
         "and your own paperwork in notes, then run tollcheck reconcile on the folder.",
         err=True,
     )
+
+
+def _scans() -> Progress:
+    return Progress("scanned pages")
 
 
 def _tell(error: Exception) -> None:

@@ -77,7 +77,7 @@ class Held:
 
 @dataclass(frozen=True, slots=True)
 class Particulars:
-    """What a note says beside its quantity. `dates` are the readings of its first date."""
+    """What a note says beside its quantity. `dates` are the readings of its first date; `gross` is an export's."""
 
     kinds: frozenset[Kind] = frozenset(Kind)
     kind_line: Line | None = None
@@ -87,6 +87,7 @@ class Particulars:
     dates: tuple[date, ...] = ()
     date_line: Line | None = None
     is_for_several_batches: bool = False
+    gross: Decimal | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ class Codes:
                 kind, sign = (Kind.OUTPUT, -1) if code == "output_reversal" else (Kind(code), 1)
                 kept = list(same)
             postings += [Posting(row, sign * abs(export.quantity(row)), frozenset({kind})) for row in kept]
-        return sorted(postings, key=lambda posting: posting.row.line.number)
+        return sorted(postings, key=lambda posting: (posting.row["document"].zfill(20), posting.row.line.number))
 
     def _movement(self, row: Row) -> tuple[str, str]:
         return row["document"], self._export.kind_of(row)

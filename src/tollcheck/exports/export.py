@@ -33,6 +33,7 @@ class Posting:
     quantity: Decimal
     kinds: frozenset[Kind]
     is_void: bool = False
+    gross: Decimal | None = None
 
 
 class Doubt(Exception):

@@ -126,7 +126,7 @@ def _tables(
     for _, on_sheet in groupby(grids, key=lambda grid: grid.header[0].sheet):
         first, *more = on_sheet
         records = [record for grid in (first, *more) for record in grid.records]
-        yield Table(replace(first, records=records), columns, rivals=rivals)
+        yield Table(replace(first, records=records), columns, QUANTITIES, rivals=rivals)
 
 
 def _distinct(grid: Grid[System], name: str) -> list[int]:

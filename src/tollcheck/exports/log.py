@@ -1,6 +1,7 @@
 """Weighbridge logs and day books: each row has a direction or a kind, and a net weight."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 
@@ -32,12 +33,23 @@ class Log:
         if "void" in (meaning(row[name], statuses) for name in ("status", "remark", "kind")):
             yield Posting(row, ZERO, frozenset(Kind), is_void=True)
             return
-        remarks = [row[name] for name in ("status", "remark") if row[name] and not meaning(row[name], statuses)]
+        remarks = ". ".join(
+            row[name] for name in ("status", "remark") if row[name] and not meaning(row[name], statuses)
+        )
+        gross = None
+        with suppress(Doubt):
+            gross = self._export.quantity(row, "gross") if row["gross"] and row["tare"] else None
         for quantity, kinds in self._quantities(row):
-            reading = self._export.reader.after_remark(abs(quantity), ". ".join(remarks)) if remarks else abs(quantity)
+            reading = self._export.reader.after_remark(abs(quantity), gross, remarks) if remarks else abs(quantity)
             if isinstance(reading, Held):
                 raise Doubt(reading.reason, [row], reading.detail, reading.candidates)
-            yield Posting(row, reading.copy_sign(quantity), kinds, is_void=bool(quantity and not reading))
+            yield Posting(
+                row,
+                reading.copy_sign(quantity),
+                kinds,
+                bool(quantity and not reading),
+                gross if reading == quantity else None,
+            )
 
     def _quantities(self, row: Row) -> list[tuple[Decimal, frozenset[Kind]]]:
         export = self._export

@@ -39,7 +39,7 @@ def _number(row: Row) -> str:
 
 def as_note(entries: Sequence[Entry], measure: Measure, reader: Reader) -> Note:
     rows = [row for entry in entries for row in entry.rows]
-    ref, lines = str(rows[0]["reference"]), tuple(dict.fromkeys(row.line for row in rows))
+    ref, lines = rows[0]["reference"], tuple(dict.fromkeys(row.line for row in rows))
     steps = [Step(line, False, why) for each in entries for line in lines if (why := each.export.passed.get(line))]
     try:
         postings = _agreed(entries)
@@ -98,8 +98,9 @@ def _particulars(postings: Sequence[Posting], reader: Reader) -> Particulars:
     return Particulars(
         frozenset[Kind]().union(*(each.kinds for each in live)),
         rows[0].line,
-        batches=tuple((str(row["batch"]), row.line) for row in rows if reader.batches_in(row["batch"])),
-        tickets=tuple((str(row["ticket"]), row.line) for row in rows if row["ticket"]),
+        batches=tuple((row["batch"], row.line) for row in rows if reader.batches_in(row["batch"])),
+        tickets=tuple((row["ticket"], row.line) for row in rows if row["ticket"]),
         dates=days,
         date_line=rows[0].line if days else None,
+        gross=live[0].gross if len(live) == 1 else None,
     )

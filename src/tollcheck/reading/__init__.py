@@ -34,8 +34,8 @@ class Reader:
             notes[ref] = beside_export(note, filed, exported[ref], self._setting) if ref in exported else note
         return notes, filing.untied
 
-    def after_remark(self, quantity: Decimal, remark: str) -> Decimal | Held:
-        return after_remark(quantity, remark, self._setting)
+    def after_remark(self, quantity: Decimal, gross: Decimal | None, remark: str) -> Decimal | Held:
+        return after_remark(quantity, gross, remark, self._setting)
 
     def names_a_reference(self, lines: Iterable[Line]) -> bool:
         return any(self._setting.refs.find(line.text) for line in lines)

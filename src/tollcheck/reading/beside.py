@@ -12,13 +12,17 @@ from tollcheck.reading.paper import Setting, Sheet
 from tollcheck.reading.reader import read_note
 
 
-def _stand_in(quantity: Decimal, setting: Setting) -> Line:
+def _stand_in(quantity: Decimal, gross: Decimal | None, setting: Setting) -> Line:
     """The export's figure as a note would print it, so that the one reader can weigh what is said of it."""
-    return Line("", 0, f"Net weight: {plain(quantity)} {setting.measure.unit}")
+    weights = {"Gross": gross, "Tare": gross - quantity} if gross and gross > quantity else {}
+    cells = (
+        f"{label}: {plain(value)} {setting.measure.unit}" for label, value in (weights | {"Net": quantity}).items()
+    )
+    return Line("", 0, "   ".join(cells))
 
 
-def after_remark(quantity: Decimal, remark: str, setting: Setting) -> Decimal | Held:
-    sheet = Sheet((_stand_in(quantity, setting), Line("", 1, ""), Line("", 2, f"Remarks: {remark}")))
+def after_remark(quantity: Decimal, gross: Decimal | None, remark: str, setting: Setting) -> Decimal | Held:
+    sheet = Sheet((_stand_in(quantity, gross, setting), Line("", 1, ""), Line("", 2, f"Remarks: {remark}")))
     reading = read_note(Filed("", [sheet]), setting).reading
     return reading if isinstance(reading, Held) else reading.quantity
 
@@ -32,7 +36,7 @@ def beside_export(paper: Note, filed: Filed, exported: Note, setting: Setting) -
     if isinstance(reading, Settled) and reading.quantity == given.quantity:
         reading = given
     elif not has_form(filed, setting):
-        stand_in = _stand_in(given.quantity, setting)
+        stand_in = _stand_in(given.quantity, exported.particulars.gross, setting)
         paper = read_note(replace(filed, sheets=[Sheet((stand_in,)), *filed.sheets]), setting)
         reading = paper.reading
         if isinstance(reading, Held):

@@ -42,7 +42,9 @@ def _in_statement(statement: StatementResult, ref: str) -> Iterator[str]:
 
 def _working(note: Note, held: Held | None) -> Iterator[str]:
     governing = None if isinstance(note.reading, Held) or held else note.reading.line
-    for file, lines in groupby(note.lines, key=lambda line: line.file):
+    for file, lines in groupby(
+        note.lines, key=lambda line: f"{line.source}, {line.position}" if line.page else line.source
+    ):
         yield from ("", file)
         for line in (line for line in lines if line.text.strip()):
             remarks = [

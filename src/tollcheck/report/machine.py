@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import msgspec
 
+from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import plain
 from tollcheck.core.readings import Note, Settled
@@ -25,10 +26,7 @@ def as_json(result: Reconciliation) -> str:
         "format_version": FORMAT_VERSION,
         "procedure": procedure.NAME,
         "statements": [_statement(statement) for statement in result.statements],
-        "refused": [
-            {"file": each.file, "line": each.line, "text": each.excerpt, "cause": each.cause, "remedy": each.remedy}
-            for each in result.refused
-        ],
+        "refused": [_error(each) for each in result.refused],
     }
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
 
@@ -70,8 +68,13 @@ def _answer(statement: StatementResult) -> Json:
     }
 
 
+def _error(error: InputError) -> Json:
+    return {"file": error.file, "line": error.line, "text": error.excerpt, "cause": error.cause, "remedy": error.remedy}
+
+
 def _line(line: Line) -> Json:
-    return {"file": line.file, "line": line.number, "text": line.text}
+    where = {"attachment": line.part, "sheet": line.sheet, "page": line.page, "box": line.box and list(line.box)}
+    return {"file": line.file, "line": line.number, "text": line.text} | {key: at for key, at in where.items() if at}
 
 
 def _lines(lines: Iterable[Line]) -> list[Json]:
@@ -90,6 +93,7 @@ def _statement(statement: StatementResult) -> Json:
         ],
         "files_read": statement.files_read,
         "files_skipped": statement.files_skipped,
+        "files_unread": [_error(each) for each in statement.files_unread],
     }
 
 

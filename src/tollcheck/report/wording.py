@@ -25,8 +25,12 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def quoted(line: Line) -> str:
-    text = line.text.strip()
-    return f"{line.place}  > {text[:_LONGEST_QUOTE]}{' [...]' if len(text) > _LONGEST_QUOTE else ''}"
+    return f"{line.place}  > {shortened(line.text)}"
+
+
+def shortened(text: str) -> str:
+    text = text.strip()
+    return f"{text[:_LONGEST_QUOTE]} [...]" if len(text) > _LONGEST_QUOTE else text
 
 
 def printable(lines: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ def observe(
         quantity = f" for {plain(note.reading.quantity)} {unit}" if isinstance(note.reading, Settled) else ""
         yield Observation(Topic.NOTE_NOT_BOOKED, f"note {note.ref}{quantity} is not booked", note.lines[:1])
     for error in paperwork.unread:
-        yield Observation(Topic.FILE_NOT_READ, f"{error.file} was not read: {error.cause}. {error.remedy}")
+        yield Observation(Topic.FILE_NOT_READ, f"{error.place} was not read: {error.cause}. {error.remedy}")
     for line in untied:
         yield Observation(Topic.NOTE_NOT_TIED, "this paper could not be tied to any reference", (line,))
     for batch in batches:

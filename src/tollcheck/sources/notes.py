@@ -37,7 +37,7 @@ def read_paperwork(top: Path, not_evidence: Collection[Path], progress: PageProg
         raise InputError(str(top), "there is no such file or folder", "Check the path of the notes.")
     reader = _Reader({read_blob(path).data for path in not_evidence}, progress)
     own = {path.resolve() for path in not_evidence}
-    for path in _walk(top):
+    for path in walk(top):
         if is_system_file(path) and path != top:
             reader.notes.skipped.append(str(path))
         elif path.resolve() not in own:
@@ -63,7 +63,7 @@ class _Reader:
             self._read_papers()
 
     def _add(self, blob: Blob, depth: int) -> None:
-        if blob.data in self._not_evidence:
+        if blob.data and blob.data in self._not_evidence:
             self.notes.skipped.append(blob.name)
         elif (format_ := format_of(blob)) in (Format.PDF, Format.IMAGE):
             self._waiting.append(pages.Paper(blob.file, blob.data, blob.part))
@@ -71,13 +71,13 @@ class _Reader:
         elif format_ is Format.MAIL:
             self._add_mail(blob, depth)
         elif not self._keep(lines_of(blob)):
-            raise InputError(blob.name, "the file is empty", "Save it again, or remove it.")
+            raise blob.error("the file is empty", "Save it again, or remove it.")
 
     def _add_mail(self, blob: Blob, depth: int) -> None:
         from tollcheck.sources.formats.mail import read_mail
 
         if depth > MAX_NESTING:
-            raise InputError(blob.name, f"mail is nested over {MAX_NESTING} deep", "Save the inner message by itself.")
+            raise blob.error(f"mail is nested over {MAX_NESTING} deep", "Save the inner message by itself.")
         lines, attachments = read_mail(blob)
         self._keep(lines)
         for attachment in attachments:
@@ -104,7 +104,7 @@ class _Reader:
         return self.notes
 
 
-def _walk(top: Path) -> Iterator[Path]:
+def walk(top: Path) -> Iterator[Path]:
     """Every file at any depth, in a fixed order. A folder that is linked twice is entered once."""
     waiting, entered = [top], set()
     while waiting:

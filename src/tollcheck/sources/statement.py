@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from tollcheck.core.errors import InputError
@@ -44,10 +44,12 @@ class StatementFile:
         for table in (table for table in self.tables if table.grid.layout is BATCH_ROWS):
             for row in table.rows:
                 stated = self._batch_row(row)
-                if stated.batch_id:
-                    rows.append(stated)
-                elif (stated.provided, stated.output) != _sums(rows):
+                if _is_their_total(stated, rows):
+                    table.passed.append((row.line, "a total"))
+                elif not stated.batch_id:
                     raise InputError(row.line, "the row names no batch", f"Name its batch; {_IF_A_TOTAL}")
+                else:
+                    rows.append(stated)
         return rows
 
     def _batch_row(self, row: Row) -> BatchRow:
@@ -71,8 +73,11 @@ class StatementFile:
         return detail.bookings
 
 
-def _sums(rows: Sequence[BatchRow]) -> tuple[Decimal, Decimal]:
-    return total(row.provided for row in rows), total(row.output for row in rows)
+def _is_their_total(row: BatchRow, above: Sequence[BatchRow]) -> bool:
+    """Whether a row with no batch, or with a word in another language in its place, adds up the rows above."""
+    if re.search(r"\d", row.batch_id) or len(above) < 1 + bool(row.batch_id):
+        return False
+    return all(getattr(row, name) == total(getattr(each, name) for each in above) for name in BATCH_ROWS.figures)
 
 
 @dataclass
@@ -105,7 +110,7 @@ class _Detail:
             cause = f"the movement has no {'reference' if self.batch_id else 'batch'}"
             raise InputError(row.line, cause, f"Complete the row; {_IF_A_TOTAL}")
         for kind, quantity in self._quantities(row):
-            self.bookings.append(Booking(self.batch_id, str(row["reference"]), kind, quantity, row.line))
+            self.bookings.append(Booking(self.batch_id, row["reference"], kind, quantity, row.line))
 
     def _spelt(self, written: str) -> str:
         """As its row spells it, with no "(continued)" after it."""

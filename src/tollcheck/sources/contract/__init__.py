@@ -62,6 +62,12 @@ class _Site(NamedTuple):
     files: tuple[str, ...]
 
 
+def site_only(folder: Path) -> Contract:
+    """No terms, and only what the site's files in a folder add."""
+    site = _site(folder)
+    return Contract("", {}, words=site.words, systems=site.systems, site_files=site.files)
+
+
 def _site(folder: Path) -> _Site:
     paths = folder / "vocabulary.toml", folder / "exports.toml"
     words, systems = map(read_site_file, paths)

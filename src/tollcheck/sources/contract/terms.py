@@ -75,7 +75,7 @@ def _terms_in(row: Row, figures: Figures) -> Terms:
         raise InputError(row.line, f"the yield's maximum is {plain(high / 100)} %", "Write 87.75 % as 87.75.")
     if low > high:
         raise InputError(row.line, "the yield's minimum is above its maximum", "Swap the two.")
-    return Terms(str(row["batch"]), figures.quantity(row, "authorised"), low, high, allowance, row["status"])
+    return Terms(row["batch"], figures.quantity(row, "authorised"), low, high, allowance, row["status"])
 
 
 def _bounds(row: Row, figures: Figures) -> Iterator[Decimal]:

@@ -31,7 +31,7 @@ def format_of(blob: Blob) -> Format:
     if data.startswith((_ZIP, _OLE)):
         return Format.WORKBOOK
     if data.startswith(b"{\\rtf"):
-        raise InputError(blob.name, "this is a rich text document, which tollcheck does not read", "Print it to PDF.")
+        raise blob.error("this is a rich text document, which tollcheck does not read", "Print it to PDF.")
     headers = _MAIL_HEADERS.match(data, 0, 100_000)
     return Format.MAIL if headers and _SENT_BY_A_PROGRAM.search(headers[0]) else Format.TEXT
 

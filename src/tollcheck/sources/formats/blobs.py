@@ -20,6 +20,9 @@ class Blob:
     def name(self) -> str:
         return f"{self.file}, {self.part}" if self.part else self.file
 
+    def error(self, cause: str, remedy: str) -> InputError:
+        return InputError(self.file, f"attachment {self.part}: {cause}" if self.part else cause, remedy)
+
 
 def read_blob(path: Path) -> Blob:
     try:

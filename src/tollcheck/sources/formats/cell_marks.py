@@ -72,7 +72,7 @@ def _in_xls(data: bytes) -> _Found:
             for column, cell in enumerate(sheet.row(row)):
                 style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
                 flaw = _ERROR if cell.ctype == xlrd.XL_CELL_ERROR else ""
-                yield sheet.name, row, column, _formatted(style and style.format_str or "", flaw)
+                yield sheet.name, row, column, _formatted((style and style.format_str) or "", flaw)
 
 
 def _in_ods(content: bytes) -> _Found:

@@ -5,7 +5,6 @@ from email import policy
 from email.message import EmailMessage
 from email.parser import BytesParser
 
-from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.blobs import Blob
 from tollcheck.sources.formats.html import html_as_text
@@ -29,9 +28,9 @@ def read_mail(blob: Blob) -> tuple[tuple[Line, ...], list[Blob]]:
                 name = part.get_filename() or f"part {number}"
                 attachments.append(Blob(blob.file, _bytes(part), f"{blob.part} > {name}" if blob.part else name))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(blob.name, "the mail is damaged", "Save it from the mail program again.") from error
+        raise blob.error("the mail is damaged", "Save it from the mail program again.") from error
     if any(type(each).__name__.endswith("BoundaryNotFoundDefect") for each in message.defects):
-        raise InputError(blob.name, "the mail is cut short", "Save it from the mail program again.")
+        raise blob.error("the mail is cut short", "Save it from the mail program again.")
     return split_lines("\n".join([*headers, "", *texts]), blob), attachments
 
 

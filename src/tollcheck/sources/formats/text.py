@@ -4,7 +4,6 @@ import re
 
 from charset_normalizer import from_bytes
 
-from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.blobs import Blob
 
@@ -13,11 +12,11 @@ MAX_BYTES = 50_000_000
 
 def decode(blob: Blob) -> str:
     if len(blob.data) > MAX_BYTES:
-        raise InputError(blob.name, f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+        raise blob.error(f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
     decoded = from_bytes(blob.data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if decoded is None:
         remedy = "If it is text, save it as UTF-8; if not, print it to PDF."
-        raise InputError(blob.name, "the file is damaged, or in no format that tollcheck reads", remedy)
+        raise blob.error("the file is damaged, or in no format that tollcheck reads", remedy)
     return str(decoded)
 
 

@@ -27,10 +27,10 @@ def read_workbook(blob: Blob, inspect_cells: bool) -> tuple[SheetRow, ...]:
         raise
     except BaseException as error:  # A damaged file can make the parsers raise anything, a Rust panic too.
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in blob.data:
-            raise InputError(blob.name, "the file is locked by a password", "Save a copy without it.") from error
+            raise blob.error("the file is locked by a password", "Save a copy without it.") from error
         cause = "this is a damaged workbook, or a document or archive that tollcheck does not read"
         remedy = "Save a workbook again, a document as PDF and a mail as .eml; unpack an archive."
-        raise InputError(blob.name, cause, remedy) from error
+        raise blob.error(cause, remedy) from error
 
 
 def _check_size(blob: Blob) -> None:
@@ -38,7 +38,7 @@ def _check_size(blob: Blob) -> None:
         with zipfile.ZipFile(io.BytesIO(blob.data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 cause = f"the file unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB"
-                raise InputError(blob.name, cause, "Export a shorter period.")
+                raise blob.error(cause, "Export a shorter period.")
 
 
 def _rows(book: CalamineWorkbook, blob: Blob, marks: Marks) -> Iterator[SheetRow]:
@@ -49,7 +49,7 @@ def _rows(book: CalamineWorkbook, blob: Blob, marks: Marks) -> Iterator[SheetRow
         height, width = sheet.end or (0, 0)
         if height * width > MAX_CELLS:
             cause = f"sheet {about.name} spans over {MAX_CELLS:,} cells"
-            raise InputError(blob.name, cause, "Delete its unused rows and columns, or export a shorter period.")
+            raise blob.error(cause, "Delete its unused rows and columns, or export a shorter period.")
         marked = marks.get(about.name, {})
         widest = max((column + 1 for _, column in marked), default=0)
         for row, values in enumerate(sheet.to_python(skip_empty_area=False)):

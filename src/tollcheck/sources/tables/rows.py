@@ -47,7 +47,9 @@ def no_table(file: str, lines: Sequence[Line], shape: Shape, pin: Pin) -> InputE
 
 
 def _table(grid: Grid[Shape]) -> Table[Shape]:
-    table = Table(grid, {name: index for name in grid.fields if (index := _column(grid, name)) is not None})
+    table = Table(
+        grid, {name: index for name in grid.fields if (index := _column(grid, name)) is not None}, grid.layout.figures
+    )
     rows = [table.row(record) for record in grid.records]
     whole = [row for row in rows if _is_whole(row, grid.layout)]
     known = _Known({_shape(row[name]) for row in whole for name in ("batch", "reference") if row[name]})

@@ -11,7 +11,8 @@ from tollcheck.sources.tables.grids import Grid, Layout, Record
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|page|batch|lot|job|run|period|month|day|daily|week|running)[- ]?)?totals?(?![\w-])|sum\b(?!-)"
-    r"|(?:\w+ )?(?:(?:carried|brought) (?:f|over)|[bc]/f)|.* (?:sub-?)?totals?:?$|\*+$",
+    r"|(?:\w+ )?(?:(?:carried|brought) (?:f|over)|[bc]/f)|.* (?:sub-?)?totals?:?$|\*+$"
+    r"|(?:zwischen|gesamt)?summe\b|gesamt\b|übertrag|(?:sub)?(?:totaal|totale|totaux|totalt)\b|sous-total|suma\b|razem\b",
     re.I,
 )
 
@@ -30,11 +31,12 @@ class Row(dict[str, str]):
 class Table(Generic[Layout]):
     """`passed` are the lines under its header that are no rows, each with what it is.
 
-    `rivals` are the fields that several columns could be.
+    `figures` are the fields that hold numbers, and `rivals` the fields that several columns could be.
     """
 
     grid: Grid[Layout]
     columns: dict[str, int]
+    figures: tuple[str, ...]
     rows: list[Row] = field(default_factory=list)
     passed: list[tuple[Line, str]] = field(default_factory=list)
     rivals: dict[str, list[int]] = field(default_factory=dict)
@@ -43,7 +45,8 @@ class Table(Generic[Layout]):
         return self.grid.columns[self.columns[name]].heading
 
     def row(self, record: Record) -> Row:
-        row = Row({name: record.cells[at] if at < len(record.cells) else "" for name, at in self.columns.items()})
+        cells = {name: record.cells[at] if at < len(record.cells) else "" for name, at in self.columns.items()}
+        row = Row({name: cell if name in self.figures else str(cell) for name, cell in cells.items()})
         row.line, row.table = record.line, self
         return row
 
