@@ -65,7 +65,7 @@ def _period(files: Files, result: StatementResult | None) -> Iterator[FileSeen]:
     for path in files.tables:
         yield _with_tables(FileSeen(str(path), roles.get(path, "the contract")), contract)
     for path in files.others:
-        is_read = str(path) in contract.site_files
+        is_read = str(path) in contract.site_files or path.stem.casefold() == "aliases"
         yield FileSeen(str(path), "settings" if is_read else "not used: it is not among the notes")
     found = _by_file(result)
     for path in (path for path in walk(files.notes) if path not in files.tables):

@@ -51,6 +51,13 @@ def dates_of(text: str) -> tuple[date, ...]:
     return tuple(days)
 
 
+def in_year(day: date, year: int) -> date:
+    """A date that was written without a year, in that year."""
+    with suppress(ValueError):
+        return day.replace(year=year) if day.year == NO_YEAR else day
+    return day
+
+
 def period_in(text: str) -> Period | None:
     """The period that a title or a folder's name gives: two dates, or a month."""
     written = [dates_of(found) for found in re.findall(rf"(?<!\d){DATE}", text, re.I)]

@@ -23,11 +23,13 @@ class Reason(StrEnum):
     NO_TARE = "no-tare"
     OTHER_UNIT = "other-unit"
     FRACTION = "fraction"
+    NO_DRY_WEIGHT = "no-dry-weight"
     CORRECTION_UNCLEAR = "correction-unclear"
     CORRECTION_ORDER = "correction-order"
     CONTINUATION_MISSING = "continuation-missing"
     CONTINUATION_SHARED = "continuation-shared"
     COPIES_DIFFER = "copies-differ"
+    TWO_NOTES = "two-notes"
     KIND_CONTRADICTS = "kind-contradicts"
     NOT_DIVIDED = "not-divided"
     DAMAGED = "damaged"
@@ -77,7 +79,10 @@ class Held:
 
 @dataclass(frozen=True, slots=True)
 class Particulars:
-    """What a note says beside its quantity. `dates` are the readings of its first date; `gross` is an export's."""
+    """What a note says beside its quantity. `dates` are the readings of its first date; `gross` is an export's.
+
+    A note that `is_reversal`, or `is_rework` of output, may name the movement that it `reverses`.
+    """
 
     kinds: frozenset[Kind] = frozenset(Kind)
     kind_line: Line | None = None
@@ -88,14 +93,24 @@ class Particulars:
     date_line: Line | None = None
     is_for_several_batches: bool = False
     gross: Decimal | None = None
+    is_reversal: bool = False
+    is_rework: bool = False
+    reverses: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """All the paperwork for one reference, as it was read."""
+    """All the paperwork for one reference, as it was read.
+
+    `reading` is the net weight that moved. The note may also tell its `dry` weight, and how much was `accepted`
+    after its `rejects`.
+    """
 
     ref: str
     lines: tuple[Line, ...]
     reading: Settled | Held
     particulars: Particulars = Particulars()
     steps: tuple[Step, ...] = ()
+    dry: Settled | Held | None = None
+    accepted: Settled | Held | None = None
+    rejects: Settled | None = None

@@ -1,14 +1,17 @@
 """The three records as they were filed: statement, contract and notes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import PurePath
+from typing import NamedTuple
 
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
+from tollcheck.core.quantities import ZERO
 
 Lists = Mapping[str, tuple[str, ...]]
 
@@ -19,6 +22,10 @@ class Kind(StrEnum):
     ISSUE = "issue"
     RETURN = "return"
     OUTPUT = "output"
+    BYPRODUCT = "byproduct"
+
+
+INWARD = frozenset(Kind) - {Kind.ISSUE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +37,12 @@ class Booking:
     kind: Kind
     quantity: Decimal
     line: Line
+    material: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class BatchRow:
-    """One batch as the processor states it."""
+    """One batch as the processor states it. If it has a row for each of several `materials`, this is their sum."""
 
     batch_id: str
     provided: Decimal
@@ -43,6 +51,15 @@ class BatchRow:
     loss: Decimal
     output: Decimal
     line: Line
+    opening: Decimal = ZERO
+    closing: Decimal = ZERO
+    material: str = ""
+    materials: tuple["BatchRow", ...] = ()
+
+    def balance(self, provided: Decimal | None, returned: Decimal | None) -> Decimal | None:
+        if provided is None or returned is None:
+            return None
+        return self.opening + provided - self.consumed - returned - self.loss - self.closing
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +84,7 @@ class Statement:
     material: str = ""
     principal: str = ""
     processor: str = ""
+    shows_stock: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +106,42 @@ class Measure:
     unit: str = "kg"
     decimals: int = 0
     conversions: Mapping[str, Decimal] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The contract's options, by their keys. With these defaults every result is the bare procedure's."""
+
+    carry_stock: bool = False
+    weigh_tolerance_kg: Decimal = ZERO
+    weigh_tolerance_bp: Decimal = ZERO
+    period_start: date | None = None
+    period_end: date | None = None
+    transit_days: int | None = None
+    output_basis: str = "received"
+    basis: str = "net"
+    yield_materials: tuple[str, ...] = ()
+
+    @property
+    def has_cut_off(self) -> bool:
+        return (self.period_start, self.period_end, self.transit_days) != (None, None, None)
+
+    def period(self, stated: Period | None) -> Period | None:
+        """The contract's own dates stand before the statement's. An end alone closes its month."""
+        last = self.period_end or (stated and stated.last)
+        first = self.period_start or (stated and stated.first) or (last and last.replace(day=1))
+        return Period(first, last) if first and last else None
+
+    @property
+    def set_keys(self) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(self) if getattr(self, each.name) != each.default)
+
+
+class Alias(NamedTuple):
+    """A booked reference whose note goes by another number."""
+
+    booked: str
+    note: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +185,7 @@ class Contract:
     file: str
     terms: Mapping[str, Terms]
     measure: Measure = Measure()
+    options: Options = Options()
     principal: str = ""
     processor: str = ""
     pins: Mapping[str, Pin] = field(default_factory=dict)
@@ -149,3 +204,4 @@ class Paperwork:
     files: tuple[str, ...]
     skipped: tuple[str, ...] = ()
     unread: tuple[InputError, ...] = ()
+    aliases: tuple[Alias, ...] = ()

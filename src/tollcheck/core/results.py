@@ -1,14 +1,17 @@
 """The result of a reconciliation. Reports show it, and do no arithmetic of their own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from fractions import Fraction
 
+from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
+from tollcheck.core.quantities import ZERO
 from tollcheck.core.readings import Held, Note
-from tollcheck.core.records import BatchRow, Kind, Terms
+from tollcheck.core.records import BatchRow, Booking, Kind, Terms
 
 
 class Verdict(StrEnum):
@@ -46,27 +49,94 @@ class Topic(StrEnum):
     BOOKED_EARLIER = "booked-earlier"
     FILE_NOT_READ = "file-not-read"
     NOTE_NOT_TIED = "note-not-tied"
+    NEAR_MATCH = "near-match"
+    REJECTS = "rejects"
+    IN_TRANSIT = "in-transit"
+    OVERDUE = "overdue"
+    STOCK_BREAK = "stock-break"
+    EARLIER_PERIOD_MISSING = "earlier-period-missing"
+    NO_YIELD = "no-yield"
+    OPTION_OFF = "option-off"
+
+
+class Transit(StrEnum):
+    """An issue that left near the period's end, and is not booked: not yet, or not a period later either."""
+
+    IN_TRANSIT = "in-transit"
+    OVERDUE = "overdue"
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    """A figure that someone other than the rules read. `line` is the line of the note that it rests on."""
+
+    quantity: Decimal
+    line: Line
+    by: str
+    why: str
 
 
 @dataclass(frozen=True, slots=True)
 class Movement:
-    """One reference of one batch, as booked and as noted."""
+    """One reference of one batch, as booked and as noted.
+
+    `tolerance` is how far two scales may differ on it. If it was `decided`, `first` is how the rules read it.
+    """
 
     ref: str
     kind: Kind
     booked: Decimal
-    booked_lines: tuple[Line, ...]
+    bookings: tuple[Booking, ...]
     status: Status
     noted: Decimal | None = None
     difference: Decimal | None = None
     line: Line | None = None
     held: Held | None = None
     note: Note | None = None
+    tolerance: Decimal = ZERO
+    materials: Mapping[str, Decimal] = field(default_factory=dict)
+    decided: Decided | None = None
+    first: "Movement | None" = None
+
+    @property
+    def booked_lines(self) -> tuple[Line, ...]:
+        return tuple(dict.fromkeys(booking.line for booking in self.bookings))
+
+    @property
+    def is_within_tolerance(self) -> bool:
+        return self.difference is not None and 0 < self.difference.copy_abs() <= self.tolerance
+
+    def tolerated_share(self, difference: Decimal | None) -> Decimal:
+        """What a difference on this movement adds to the balance, if it is within tolerance."""
+        sign = {Kind.ISSUE: 1, Kind.RETURN: -1}.get(self.kind, 0)
+        return sign * difference if difference and self.is_within_tolerance else ZERO
+
+
+@dataclass(frozen=True, slots=True)
+class MaterialBalance:
+    material: str
+    provided: Decimal | None
+    returned: Decimal | None
+    balance: Decimal | None
+    tolerated: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class Tested:
+    """What loss and yield are tested on: the figures of so many periods. `consumed` is the yield's base."""
+
+    loss: Decimal
+    consumed: Decimal | None
+    output: Decimal | None
+    periods: int = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """One batch, recomputed. A figure that depends on a held note, or on missing terms, is None."""
+    """One batch, recomputed. A figure that depends on a held note, or on missing terms, is None.
+
+    `tolerated` is the part of the balance that differences within tolerance make.
+    """
 
     batch_id: str
     stated: BatchRow
@@ -75,12 +145,32 @@ class Batch:
     provided: Decimal | None
     returned: Decimal | None
     output: Decimal | None
+    byproduct: Decimal | None
     balance: Decimal | None
+    tolerated: Decimal
+    materials: tuple[MaterialBalance, ...]
     allowance: Decimal | None
-    yield_bp: int | None
+    tested: Tested
     verdict: Verdict | None = None
     shortfall: Decimal | None = None
     excess: Decimal | None = None
+
+    @property
+    def yield_bp(self) -> int | None:
+        output, consumed = self.tested.output, self.tested.consumed
+        return Fraction(output) * 10000 // Fraction(consumed) if output is not None and consumed else None
+
+    def has(self, kind: Kind) -> bool:
+        return any(movement.kind is kind for movement in self.movements)
+
+
+@dataclass(frozen=True, slots=True)
+class NotBooked:
+    """A note that its own period does not book. `booked_in` is the adjacent statement that does."""
+
+    note: Note
+    transit: Transit | None = None
+    booked_in: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,11 +197,16 @@ class TableSeen:
 
 @dataclass(frozen=True, slots=True)
 class StatementResult:
+    """`options` are the keys of the contract's options that are set."""
+
     statement_id: str
     file: str
+    processor: str
+    period: Period | None
     unit: str
+    options: tuple[str, ...]
     batches: tuple[Batch, ...]
-    notes_not_booked: tuple[Note, ...]
+    not_booked: tuple[NotBooked, ...]
     observations: tuple[Observation, ...]
     files_read: tuple[str, ...]
     files_skipped: tuple[str, ...]
@@ -123,13 +218,20 @@ class StatementResult:
         return [(batch, each) for batch in self.batches for each in batch.movements if each.status is status]
 
     @property
+    def notes_not_booked(self) -> tuple[Note, ...]:
+        return tuple(each.note for each in self.not_booked)
+
+    def is_provisional(self, batch: Batch) -> bool:
+        """Whether the note that a batch lacks may be in a file that was not read."""
+        return batch.verdict is Verdict.UNSUPPORTED and bool(self.files_unread)
+
+    @property
     def has_findings(self) -> bool:
         """Whether anything was found or held, a note is not booked, or paperwork went unread."""
-        unaccounted = {Topic.NOTE_NOT_BOOKED, Topic.FILE_NOT_READ, Topic.NOTE_NOT_TIED}
         return (
             any(batch.verdict is not Verdict.WITHIN_TERMS for batch in self.batches)
-            or bool(self.movements(Status.CITED))
-            or any(observation.topic in unaccounted for observation in self.observations)
+            or any(each.status is not Status.AGREES for batch in self.batches for each in batch.movements)
+            or bool(self.not_booked or self.files_unread)
         )
 
 

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from tollcheck.core.dates import NO_YEAR, Period
+from tollcheck.core.dates import NO_YEAR
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import plain, total
 from tollcheck.core.readings import Note, Settled
 from tollcheck.core.records import Contract, Kind, Paperwork, Statement
-from tollcheck.core.results import Batch, Observation, Topic
+from tollcheck.core.results import Batch, NotBooked, Observation, Topic, Transit
+from tollcheck.rules import hints
 
 _IN_FORCE = {"", "in force", "active", "current", "valid"}
 _TERM_NAMES = {"yield_min_bp": "yield minimum", "yield_max_bp": "yield maximum", "loss_allowance_bp": "loss allowance"}
 
 
 def observe(
-    paperwork: Paperwork, batches: Sequence[Batch], not_booked: Sequence[Note], untied: Sequence[Line]
+    paperwork: Paperwork, batches: Sequence[Batch], not_booked: Sequence[NotBooked], untied: Sequence[Line]
 ) -> Iterator[Observation]:
     statement, contract = paperwork.statement, paperwork.contract
     unit = contract.measure.unit
-    for note in not_booked:
-        quantity = f" for {plain(note.reading.quantity)} {unit}" if isinstance(note.reading, Settled) else ""
-        yield Observation(Topic.NOTE_NOT_BOOKED, f"note {note.ref}{quantity} is not booked", note.lines[:1])
+    yield from (_about_unbooked(each, unit) for each in not_booked)
+    yield from hints.near_matches(batches, [each.note for each in not_booked], unit)
     for error in paperwork.unread:
         yield Observation(Topic.FILE_NOT_READ, f"{error.place} was not read: {error.cause}. {error.remedy}")
     for line in untied:
@@ -32,34 +32,38 @@ def observe(
         yield from _about_batch(batch, unit)
         for movement in batch.movements:
             if movement.note:
-                yield from _about_note(movement.note, batch, statement)
+                yield from _about_note(movement.note, batch, statement, unit)
     yield from _shared_tickets(batches)
     yield from _about_terms(statement, contract, batches)
+    yield from hints.options_suggested(statement, contract.options, batches, [each.note for each in not_booked])
 
 
-def booked_earlier(statements: Sequence[tuple[Statement, str]]) -> list[list[Observation]]:
-    """For each statement and its processor, the references that an earlier period of the run booked too."""
-    found: list[list[Observation]] = [[] for _ in statements]
-    first: dict[tuple[str, str], tuple[Period, str, Line]] = {}
-    dated = [(each.period, index) for index, (each, _) in enumerate(statements) if each.period]
-    for period, index in sorted(dated, key=lambda each: each[0].first):
-        statement, processor = statements[index]
-        for ref, booking in {identity(booking.ref): booking for booking in statement.bookings}.items():
-            then, name, line = first.setdefault((processor, ref), (period, statement.statement_id, booking.line))
-            if then.last < period.first:
-                text = f"{booking.ref} was booked in {name} too"
-                found[index].append(Observation(Topic.BOOKED_EARLIER, text, (line, booking.line)))
-    return found
+def _about_unbooked(each: NotBooked, unit: str) -> Observation:
+    note = each.note
+    quantity = f" for {plain(note.reading.quantity)} {unit}" if isinstance(note.reading, Settled) else ""
+    topic, said = {
+        None: (Topic.NOTE_NOT_BOOKED, "is not booked"),
+        Transit.IN_TRANSIT: (Topic.IN_TRANSIT, "is not booked yet: it was in transit at the period's end"),
+        Transit.OVERDUE: (Topic.OVERDUE, "is overdue: it was in transit a period ago, and is still not booked"),
+    }[each.transit]
+    elsewhere = f"; {each.booked_in} books it" if each.booked_in else ""
+    line = note.reading.line if isinstance(note.reading, Settled) else note.lines[0]
+    return Observation(topic, f"note {note.ref}{quantity} {said}{elsewhere}", (line,))
 
 
 def _about_batch(batch: Batch, unit: str) -> Iterator[Observation]:
     row = batch.stated
-    stated = {"provided": row.provided, "returned": row.returned, "output": row.output}
-    for kind, (name, quantity) in zip(Kind, stated.items(), strict=True):
+    for kind, name in {Kind.ISSUE: "provided", Kind.RETURN: "returned", Kind.OUTPUT: "output"}.items():
+        quantity = getattr(row, name)
         detail = total(movement.booked for movement in batch.movements if movement.kind is kind)
         if detail != quantity:
             text = f"{batch.batch_id} states {name} as {plain(quantity)} {unit}; its detail adds to {plain(detail)}"
             yield Observation(Topic.ROW_NOT_TOTAL, text, (row.line,))
+    if batch.tested.consumed is None:
+        yield Observation(Topic.NO_YIELD, f"{batch.batch_id} has none of the contract's yield_materials", (row.line,))
+    elif batch.tested.output is None and batch.output is not None:
+        text = f"{batch.batch_id} has no yield to date, because an earlier output is held or has no note"
+        yield Observation(Topic.NO_YIELD, text, (row.line,))
     if batch.terms is None:
         text = f"{batch.batch_id} has no verdict, because the contract has no terms for it"
         yield Observation(Topic.NO_TERMS, text, (row.line,))
@@ -69,8 +73,11 @@ def _about_batch(batch: Batch, unit: str) -> Iterator[Observation]:
         yield Observation(Topic.ABOVE_AUTHORISED, text, (row.line,))
 
 
-def _about_note(note: Note, batch: Batch, statement: Statement) -> Iterator[Observation]:
+def _about_note(note: Note, batch: Batch, statement: Statement, unit: str) -> Iterator[Observation]:
     said, period = note.particulars, statement.period
+    if note.rejects:
+        text = f"note {note.ref} has {plain(note.rejects.quantity)} {unit} of rejects"
+        yield Observation(Topic.REJECTS, text, (note.rejects.line,))
     if said.batches and identity(batch.batch_id) not in {identity(name) for name, _ in said.batches}:
         name, line = said.batches[0]
         yield Observation(

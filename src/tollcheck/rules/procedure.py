@@ -1,10 +1,10 @@
 """The procedure as data: the wording of each rule and hold, and the verdicts in the order they are tried."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tollcheck.core.readings import Held, Reason
-from tollcheck.core.results import Batch, Status, Verdict
+from tollcheck.core.results import Batch, MaterialBalance, Status, Verdict
 
 NAME = "TYR-2026"
 STANDING = "an invented desk procedure, not a law or a trade standard"
@@ -30,13 +30,15 @@ HOLDS = {
     Reason.NO_TARE: "there is a gross weight with no tare and no net",
     Reason.OTHER_UNIT: "the quantity is in another unit, with no stated equivalent and no factor in the contract",
     Reason.FRACTION: "the quantity has more decimals than the contract allows",
+    Reason.NO_DRY_WEIGHT: "the contract counts dry weight, and the note does not settle it",
     Reason.CORRECTION_UNCLEAR: "it is not clear what a correction changes, or whether it applies",
     Reason.CORRECTION_ORDER: "corrections differ, and their order cannot be told",
     Reason.CONTINUATION_MISSING: "a sheet of the note was not found",
     Reason.CONTINUATION_SHARED: "a continuation could belong to this note or to another",
     Reason.COPIES_DIFFER: "copies of the note differ, and neither replaces the other",
+    Reason.TWO_NOTES: "more than one note could be this booking's, or its note could be another's",
     Reason.KIND_CONTRADICTS: "the note records another kind of movement than the booking",
-    Reason.NOT_DIVIDED: "the movement is for several batches or kinds, and the note does not divide it",
+    Reason.NOT_DIVIDED: "the movement is for several batches, kinds or materials, and the note does not divide it",
     Reason.DAMAGED: "the note is damaged, or too long to be one note",
     Reason.READER_FAULT: "tollcheck failed while reading this note; please report it",
 }
@@ -53,7 +55,7 @@ class Test:
 
 
 def _loss_over_allowance(batch: Batch) -> bool | None:
-    return None if batch.allowance is None else batch.stated.loss > batch.allowance
+    return None if batch.allowance is None else batch.tested.loss > batch.allowance
 
 
 def _unsupported(batch: Batch) -> bool:
@@ -61,19 +63,25 @@ def _unsupported(batch: Batch) -> bool:
 
 
 def _unreconciled(batch: Batch) -> bool | None:
-    return None if batch.balance is None else batch.balance != 0
+    """Each material must close by itself: to nothing, or to just what the differences within tolerance make."""
+    parts: Sequence[Batch | MaterialBalance] = (batch, *batch.materials)
+    if any(each.balance not in (None, 0, each.tolerated) for each in parts):
+        return True
+    return None if any(each.balance is None for each in parts) else False
 
 
 def _below_band(batch: Batch) -> bool | None:
-    if batch.output is None or batch.terms is None:
+    output, consumed = batch.tested.output, batch.tested.consumed
+    if output is None or consumed is None or batch.terms is None:
         return None
-    return batch.output * 10000 < batch.terms.yield_min_bp * batch.stated.consumed
+    return output * 10000 < batch.terms.yield_min_bp * consumed
 
 
 def _above_band(batch: Batch) -> bool | None:
-    if batch.output is None or batch.terms is None:
+    output, consumed = batch.tested.output, batch.tested.consumed
+    if output is None or consumed is None or batch.terms is None:
         return None
-    return batch.output * 10000 > batch.terms.yield_max_bp * batch.stated.consumed
+    return output * 10000 > batch.terms.yield_max_bp * consumed
 
 
 TESTS = (

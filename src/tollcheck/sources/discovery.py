@@ -11,13 +11,14 @@ from tollcheck.sources.packet import is_packet, read_packet
 from tollcheck.sources.period import entries, files_of, is_period_folder, read_files
 
 _NOT_PACKETS = {"contract", "readme", "about", "vocabulary", "exports"}
+_DEEPEST = 3
 
 
 def discover(path: Path) -> list[Path]:
     """The packets and period folders that a path stands for, in the order of their names."""
     if not path.is_dir() or is_period_folder(path):
         return [path]
-    found = list(_inside(path))
+    found = list(_inside(path, 0))
     if not found:
         remedy = "`tollcheck init DIR` lays out a period folder."
         raise InputError(str(path), "the folder holds no statement, packet or period folder", remedy)
@@ -30,11 +31,13 @@ def load(path: Path, contract: Path | None, contracts: Contracts, progress: Page
     return read_packet(path, contract, contracts)
 
 
-def _inside(folder: Path) -> Iterator[Path]:
+def _inside(folder: Path, depth: int) -> Iterator[Path]:
     for path in entries(folder):
         if path.is_dir():
             if is_period_folder(path):
                 yield path
+            elif depth < _DEEPEST:
+                yield from _inside(path, depth + 1)
         # A text file is taken for a packet unseen, so that an emptied one is refused and not passed over.
-        elif path.stem.casefold() not in _NOT_PACKETS and (path.suffix.lower() == ".txt" or is_packet(path)):
+        elif path.stem.casefold() not in _NOT_PACKETS and ((path.suffix.lower() == ".txt" and not depth) or is_packet(path)):
             yield path

@@ -10,9 +10,10 @@ from tollcheck.core.places import Document, Line
 from tollcheck.core.quantities import unit_of
 from tollcheck.core.records import Contract, Paperwork, Statement, pin_for
 from tollcheck.sources.contract import Contracts
-from tollcheck.sources.formats import read_lines
-from tollcheck.sources.printed import printed_terms
-from tollcheck.sources.statement import StatementFile, check_together
+from tollcheck.sources.formats import Format, format_of, lines_of, read_lines
+from tollcheck.sources.formats.blobs import read_blob
+from tollcheck.sources.statement.printed import printed_terms
+from tollcheck.sources.statement import StatementFile, fit_together
 from tollcheck.sources.tables.rows import no_table
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 
@@ -31,7 +32,8 @@ _GET_AGAIN = "Get the whole packet again."
 
 def is_packet(path: Path) -> bool:
     try:
-        return _title(read_lines(path)) is not None
+        blob = read_blob(path)
+        return format_of(blob) is Format.TEXT and _title(lines_of(blob)) is not None
     except InputError:
         return False
 
@@ -50,21 +52,22 @@ def read_packet(path: Path, contract_path: Path | None, contracts: Contracts) ->
     head = sections[_HEAD]
     _check_unit(head, contract)
     pin = pin_for(contract.pins, str(path))
-    if not (rows := StatementFile(sections[_ROWS], contract.measure, pin).batch_rows()):
+    stated = StatementFile(sections[_ROWS], contract.measure, pin)
+    if not (rows := stated.batch_rows(contract.options.carry_stock)):
         raise no_table(str(path), sections[_ROWS], BATCH_ROWS, pin)
     if not (bookings := StatementFile(sections[_DETAIL], contract.measure, pin).bookings(rows)):
         raise no_table(str(path), sections[_DETAIL], DETAIL, pin)
-    check_together(rows, bookings)
     statement = Statement(
         statement_id,
         str(path),
         tuple(rows),
-        tuple(bookings),
+        fit_together(rows, bookings),
         tuple(printed_terms(sections.get(_TERMS, []))),
-        period_in(_field(head, "statement period")),
+        contract.options.period(period_in(_field(head, "statement period"))),
         _field(head, "material"),
         _field(head, "principal"),
         _field(head, "processor"),
+        stated.shows_stock,
     )
     return Paperwork(statement, contract, (Document(tuple(sections[_NOTES])),), (str(path), contract.file))
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from tollcheck.core.dates import period_in
 from tollcheck.core.errors import InputError
 from tollcheck.core.records import Contract, Paperwork, Statement, pin_for
+from tollcheck.sources.aliases import read_aliases
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.formats import read_lines
 from tollcheck.sources.notes import PageProgress, is_system_file, read_paperwork
-from tollcheck.sources.printed import printed_terms
-from tollcheck.sources.statement import StatementFile, check_together
+from tollcheck.sources.statement.printed import printed_terms
+from tollcheck.sources.statement import StatementFile, fit_together
 from tollcheck.sources.tables.rows import no_table
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 
@@ -67,9 +68,10 @@ def read_files(files: Files, contracts: Contracts, progress: PageProgress | None
     contract = contracts.for_statement(files.contracts, files.statement_id)
     statement = _statement(files, contract)
     notes = read_paperwork(files.notes, files.tables, progress)
-    read = [*map(str, files.tables), *contract.site_files, *notes.files]
+    aliases = [path for path in files.others if path.stem.casefold() == "aliases"]
+    read = [*map(str, (*files.tables, *aliases)), *contract.site_files, *notes.files]
     skipped = [*(str(path) for path in files.others if str(path) not in read), *notes.skipped]
-    return Paperwork(statement, contract, tuple(notes.documents), tuple(read), tuple(skipped), tuple(notes.unread))
+    return Paperwork(statement, contract, tuple(notes.documents), tuple(read), tuple(skipped), tuple(notes.unread), tuple(alias for path in aliases for alias in read_aliases(path)))
 
 
 def _named(folder: Path, stem: str) -> tuple[Path, ...]:
@@ -88,7 +90,7 @@ def _statement(files: Files, contract: Contract) -> Statement:
         return StatementFile(read_lines(path), contract.measure, pin_for(contract.pins, str(path)))
 
     main = detail = opened(files.statement)
-    if not (rows := main.batch_rows()):
+    if not (rows := main.batch_rows(contract.options.carry_stock)):
         raise no_table(str(files.statement), main.lines, BATCH_ROWS, main.pin)
     bookings = main.bookings(rows)
     if files.movements:
@@ -99,9 +101,8 @@ def _statement(files: Files, contract: Contract) -> Statement:
         bookings = detail.bookings(rows)
     if not bookings:
         raise no_table(detail.lines[0].file, detail.prose, DETAIL, detail.pin)
-    check_together(rows, bookings)
     prose = main.prose
     named = [line.text for line in prose[:30] if re.search("period|statement|month", line.text, re.I)]
-    period = next(filter(None, map(period_in, [*named, files.statement_id])), None)
+    period = contract.options.period(next(filter(None, map(period_in, [*named, files.statement_id])), None))
     terms = tuple(printed_terms(prose))
-    return Statement(files.statement_id, str(files.statement), tuple(rows), tuple(bookings), terms, period)
+    return Statement(files.statement_id, str(files.statement), tuple(rows), fit_together(rows, bookings), terms, period, shows_stock=main.shows_stock)

@@ -1,10 +1,9 @@
 """When each event happened, as far as the paper tells."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 
-from tollcheck.core.dates import NO_YEAR
+from tollcheck.core.dates import NO_YEAR, in_year
 from tollcheck.reading.remarks.events import Event
 from tollcheck.reading.tokens import has
 
@@ -17,14 +16,8 @@ def when(event: Event) -> tuple[date | None, int | None]:
         return leaf.day, leaf.minute
     if day and leaf.day:
         # "3 Jan", on a note of December, is in the next year.
-        day = _in_year(day, leaf.day.year + (day.month < leaf.day.month - 6))
+        day = in_year(day, leaf.day.year + (day.month < leaf.day.month - 6))
     return day, minute
-
-
-def _in_year(day: date, year: int) -> date:
-    with suppress(ValueError):
-        return day.replace(year=year) if day.year == NO_YEAR else day
-    return day
 
 
 def in_order(events: Sequence[Event]) -> list[Event]:
@@ -36,7 +29,7 @@ def in_order(events: Sequence[Event]) -> list[Event]:
     for event, (day, minute) in stamps.items():
         start = date.max if event.leaf.is_slip or event.leaf.headers else date.min
         last_day, last_minute = keys[above] if above and above.leaf.sheet is event.leaf.sheet else (start, 0)
-        day = _in_year(day, year) if day else last_day
+        day = in_year(day, year) if day else last_day
         keys[event] = (day, (last_minute if day == last_day else 0) if minute is None else minute)
         above = event
     return sorted(events, key=keys.__getitem__)

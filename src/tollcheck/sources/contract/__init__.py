@@ -10,12 +10,13 @@ from tollcheck.core.places import Line
 from tollcheck.core.quantities import MAX_DECIMALS, unit_of
 from tollcheck.core.records import Contract, Kind, Lists, Measure, Pin, System, pin_for
 from tollcheck.sources.contract.keys import Keys, parse, read_site_file
+from tollcheck.sources.contract.options import OPTION_KEYS, read_options
 from tollcheck.sources.contract.systems import read_systems
 from tollcheck.sources.contract.terms import AUTHORISED, BOUNDS, TERM_KEYS, terms_from_keys, terms_from_table
 from tollcheck.sources.formats import read_lines
 
 _MEASURE_KEYS = ("unit", "decimals", "conversions")
-_KEYS = (*TERM_KEYS, *_MEASURE_KEYS, "principal", "processor", "files", "format_version")
+_KEYS = (*TERM_KEYS, *_MEASURE_KEYS, *OPTION_KEYS, "principal", "processor", "files", "format_version")
 # A packet's contract may repeat the processor's figures, which are never read from it.
 _UNREAD_KEYS = ("statement", "movement_detail")
 
@@ -37,6 +38,9 @@ class Contracts:
             raise InputError(str(paths[0].parent), f"{names} could each be the contract", "Move or rename one.")
         keys = Keys(str(paths[0]), {}) if not keyed else keyed[0] if tables else _entry(keyed[0], statement_id)
         keys.check_version()
+        for table in (keys.table(name) for name in (AUTHORISED, "conversions")):
+            for key in (key for key in table.values if key in _KEYS):
+                raise table.error(key, "is under the wrong heading", "Move it above the first [heading].")
         keys.check_known((*_KEYS, *_UNREAD_KEYS))
         files, measure = keys.table("files"), _measure(keys)
         pins = {name: _pin(files.table(name)) for name in files.values}
@@ -51,7 +55,7 @@ class Contracts:
         if folder not in self._sites:
             self._sites[folder] = _site(folder)
         principal, processor = keys.text("principal"), keys.text("processor")
-        return Contract(keys.file, terms, measure, principal, processor, pins, *self._sites[folder])
+        return Contract(keys.file, terms, measure, read_options(keys), principal, processor, pins, *self._sites[folder])
 
 
 class _Site(NamedTuple):
@@ -87,7 +91,7 @@ def _read(path: Path) -> Keys | Sequence[Line]:
 
 def _entry(keys: Keys, statement_id: str) -> Keys:
     """One file may hold the contracts of many statements, each under its id."""
-    if any(key in keys.values for key in (*BOUNDS, AUTHORISED)):
+    if any(key in keys.values for key in (*BOUNDS, AUTHORISED)) or not all(isinstance(each, dict) for each in keys.values.values() if each != 1):
         return keys
     if statement_id not in keys.values:
         remedy = f'Give its terms at the top level, or under the key "{statement_id}".'
@@ -101,8 +105,6 @@ def _measure(keys: Keys) -> Measure:
         raise keys.error("decimals", "is out of range", f"Give a whole number from 0 to {MAX_DECIMALS}.")
     conversions = keys.table("conversions")
     for unit in conversions.values:
-        if unit in _KEYS:
-            raise conversions.error(unit, "is under the wrong heading", "Move it above the first [heading].")
         if not conversions.number(unit):
             raise conversions.error(unit, "is 0", "Give how much of the contract unit one of it makes.")
     factors = {unit_of(unit): conversions.number(unit) for unit in conversions.values}

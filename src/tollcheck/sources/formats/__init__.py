@@ -53,9 +53,9 @@ def lines_of(blob: Blob, *, inspect_cells: bool = False) -> tuple[Line, ...]:
     return split_lines(text, blob)
 
 
-def read_lines(path: Path) -> tuple[Line, ...]:
+def read_lines(path: Path, *, may_be_empty: bool = False) -> tuple[Line, ...]:
     """The lines of a statement or contract."""
     lines = lines_of(read_blob(path), inspect_cells=True)
-    if not any(line.text.strip() for line in lines):
+    if not may_be_empty and not any(line.text.strip() for line in lines):
         raise InputError(str(path), "the file is empty", "Get the file again.")
     return lines

@@ -24,7 +24,8 @@ class Column:
 
 
 def words_of(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold()))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold()
+    return set(re.findall(r"[^\W\d_]+|%", re.sub(r"\bby[-_ ]?products?|second grade", "byproduct", parted)))
 
 
 def count_figures(cells: Sequence[str]) -> int:

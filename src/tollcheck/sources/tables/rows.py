@@ -73,8 +73,8 @@ def _column(grid: Grid[Shape], name: str) -> int | None:
         found = [index for index in found if any(map(is_figure, grid.values(index)))] or found
     if len(found) == 1:
         return found[0]
-    if name not in (*grid.layout.required, *grid.layout.figures, "batch"):
-        return None
+    if name not in (*grid.layout.required, "batch", "returned"):
+        return found[0] if name == "material" else None
     headings = [grid.columns[index].heading for index in found]
     cause = " and ".join(f'"{each}"' for each in headings) + f" could each be the column for {name}"
     raise InputError(grid.header[-1], cause, "Say which in the contract:", {"columns": {name: headings[0]}})

@@ -11,6 +11,7 @@ _BATCH = "batch batches lot run job"
 _PROVIDED = "provided supplied issued received input issue issues supply"
 _RETURNED = "returned unused return returns"
 _OUTPUT = "output produced finished outputs"
+_MATERIAL = ("material", "material component ingredient")
 _NO_QUANTITY = "% pct percent cent date price cost rate value fee charge"
 
 
@@ -51,6 +52,9 @@ class Shape:
 BATCH_ROWS = Shape(
     "table of batches",
     [
+        ("opening", "opening brought"),
+        ("closing", "closing carried"),
+        ("byproduct", "byproduct"),
         ("loss", "loss losses waste wastage"),
         ("consumed", "consumed consumption"),
         ("returned", _RETURNED),
@@ -59,9 +63,10 @@ BATCH_ROWS = Shape(
         ("provided", _PROVIDED),
         ("batch", _BATCH),
         ("unit", "unit uom"),
+        _MATERIAL,
     ],
     ("batch", "provided", "consumed", "returned", "loss", "output"),
-    ("provided", "consumed", "returned", "loss", "output"),
+    ("provided", "consumed", "returned", "loss", "output", "opening", "closing"),
     f"{_NO_QUANTITY} allowance allowed yield",
 )
 _DETAIL_FIELDS = [
@@ -71,16 +76,16 @@ _DETAIL_FIELDS = [
 ]
 DETAIL = Shape(
     "movement detail",
-    [("kind", "kind type"), ("quantity", "quantity qty net nett weight"), *_DETAIL_FIELDS, ("kind", "movement")],
+    [("kind", "kind type"), ("quantity", "quantity qty net nett weight"), *_DETAIL_FIELDS, ("kind", "movement"), _MATERIAL],
     ("reference", "kind", "quantity"),
     ("quantity",),
     f"{_NO_QUANTITY.replace(' charge', '')} gross tare running cumulative",
 )
 DETAIL_BY_KIND = Shape(
     "movement detail",
-    [("returned", _RETURNED), ("output", _OUTPUT), ("provided", _PROVIDED), *_DETAIL_FIELDS],
+    [("byproduct", "byproduct"), ("returned", _RETURNED), ("output", _OUTPUT), ("provided", _PROVIDED), *_DETAIL_FIELDS, _MATERIAL],
     ("reference", "provided", "output"),
-    ("provided", "returned", "output"),
+    ("provided", "returned", "output", "byproduct"),
     f"{_NO_QUANTITY} running cumulative",
 )
 CONTRACT_ROWS = Shape(
@@ -97,4 +102,4 @@ CONTRACT_ROWS = Shape(
     ("authorised", "minimum", "maximum", "allowance"),
 )
 STATEMENT_SHAPES = (BATCH_ROWS, DETAIL, DETAIL_BY_KIND)
-KIND_WORDS = {Kind.RETURN: _RETURNED, Kind.OUTPUT: _OUTPUT, Kind.ISSUE: _PROVIDED}
+KIND_WORDS = {Kind.BYPRODUCT: "byproduct scrap offcut offcuts trim seconds", Kind.RETURN: _RETURNED, Kind.OUTPUT: _OUTPUT, Kind.ISSUE: _PROVIDED}

@@ -1,4 +1,4 @@
-"""A statement's batch rows and movement detail."""
+"""The movement detail as bookings."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,72 +16,12 @@ from tollcheck.sources.tables.rows import find_tables
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL, KIND_WORDS, STATEMENT_SHAPES, Shape
 from tollcheck.sources.tables.table import Row
 
-_KIND_COLUMNS = {"provided": Kind.ISSUE, "returned": Kind.RETURN, "output": Kind.OUTPUT}
+KIND_COLUMNS = {"provided": Kind.ISSUE, "returned": Kind.RETURN, "output": Kind.OUTPUT, "byproduct": Kind.BYPRODUCT}
 _IF_A_TOTAL = 'if it is a total, label it "Total".'
 
 
-class StatementFile:
-    """The tables of one file, which share a number style."""
-
-    def __init__(
-        self, lines: Sequence[Line], measure: Measure, pin: Pin, shapes: Sequence[Shape] = STATEMENT_SHAPES
-    ) -> None:
-        self.lines, self.pin = lines, pin
-        self.tables = find_tables(lines, shapes, pin)
-        cells = ((row, row[name]) for each in self.tables for row in each.rows for name in each.grid.layout.figures)
-        self.figures = Figures(cells, any(each.grid.separator == ";" for each in self.tables), measure, pin.decimal)
-        if self.figures.mixed:
-            raise self.figures.mixed
-
-    @property
-    def prose(self) -> list[Line]:
-        """Its titles and footers."""
-        rows = {row.line for table in self.tables for row in table.rows}
-        return [line for line in self.lines if line not in rows and line.text.strip()]
-
-    def batch_rows(self) -> list[BatchRow]:
-        rows: list[BatchRow] = []
-        for table in (table for table in self.tables if table.grid.layout is BATCH_ROWS):
-            for row in table.rows:
-                stated = self._batch_row(row)
-                if _is_their_total(stated, rows):
-                    table.passed.append((row.line, "a total"))
-                elif not stated.batch_id:
-                    raise InputError(row.line, "the row names no batch", f"Name its batch; {_IF_A_TOTAL}")
-                else:
-                    rows.append(stated)
-        return rows
-
-    def _batch_row(self, row: Row) -> BatchRow:
-        # An empty return or loss is none. Were that wrong, the balance would not close.
-        provided, consumed, returned, loss, output = (
-            ZERO if name in ("returned", "loss") and not row[name] else self.figures.quantity(row, name)
-            for name in BATCH_ROWS.figures
-        )
-        return BatchRow(row["batch"], provided, consumed, returned, loss, output, row.line)
-
-    def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
-        detail = _Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows})
-        stated = {row.line for table in self.tables for row in table.rows}
-        for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
-            by_line = {row.line: row for row in table.rows}
-            for line in filter(None, [table.grid.title, *(record.line for record in table.grid.records)]):
-                if line in by_line:
-                    detail.add(by_line[line])
-                elif line not in stated:
-                    detail.note_title(line)
-        return detail.bookings
-
-
-def _is_their_total(row: BatchRow, above: Sequence[BatchRow]) -> bool:
-    """Whether a row with no batch, or with a word in another language in its place, adds up the rows above."""
-    if re.search(r"\d", row.batch_id) or len(above) < 1 + bool(row.batch_id):
-        return False
-    return all(getattr(row, name) == total(getattr(each, name) for each in above) for name in BATCH_ROWS.figures)
-
-
 @dataclass
-class _Detail:
+class Detail:
     """The bookings so far, and the batch that a row with none belongs to."""
 
     figures: Figures
@@ -110,7 +50,7 @@ class _Detail:
             cause = f"the movement has no {'reference' if self.batch_id else 'batch'}"
             raise InputError(row.line, cause, f"Complete the row; {_IF_A_TOTAL}")
         for kind, quantity in self._quantities(row):
-            self.bookings.append(Booking(self.batch_id, row["reference"], kind, quantity, row.line))
+            self.bookings.append(Booking(self.batch_id, row["reference"], kind, quantity, row.line, row["material"]))
 
     def _spelt(self, written: str) -> str:
         """As its row spells it, with no "(continued)" after it."""
@@ -121,7 +61,7 @@ class _Detail:
         if row.table.grid.layout is DETAIL:
             yield _kind(row, self.pin), self.figures.quantity(row, "quantity")
             return
-        filled = {kind: self.figures.quantity(row, name) for name, kind in _KIND_COLUMNS.items() if row[name]}
+        filled = {kind: self.figures.quantity(row, name) for name, kind in KIND_COLUMNS.items() if row[name]}
         if not any(filled.values()) and len(filled) != 1:
             raise InputError(row.line, "the movement has no quantity", "Put its quantity in the column for its kind.")
         yield from ((kind, quantity) for kind, quantity in filled.items() if quantity or len(filled) == 1)
@@ -129,7 +69,7 @@ class _Detail:
     def _is_a_sum(self, row: Row) -> bool:
         """Whether a row with no label adds up its batch's movements, or all of them."""
         for above in ([each for each in self.bookings if each.batch_id == self.batch_id], self.bookings):
-            sums = {name: total(b.quantity for b in above if b.kind is kind) for name, kind in _KIND_COLUMNS.items()}
+            sums = {name: total(b.quantity for b in above if b.kind is kind) for name, kind in KIND_COLUMNS.items()}
             sums["quantity"] = total(each.quantity for each in above)
             stated = {name: self.figures.quantity(row, name) for name in sums if row[name]}
             if stated and len(above) > 1 and stated.items() <= sums.items():
@@ -144,22 +84,15 @@ def _kind(row: Row, pin: Pin) -> Kind:
             return Kind(name)
     words = words_of(written)
     kinds = [kind for kind, signs in KIND_WORDS.items() if words & set(signs.split())]
+    # Scrap is a by-product only where no word makes it the material itself.
+    if len(kinds) > 1 and "byproduct" not in words:
+        kinds = [kind for kind in kinds if kind is not Kind.BYPRODUCT]
     # Finished goods that are "returned" are output. A receipt is an output's note, unless a word says what came in.
-    if Kind.OUTPUT in kinds and "unused" not in words:
+    if Kind.OUTPUT in kinds and Kind.BYPRODUCT not in kinds and "unused" not in words:
         return Kind.OUTPUT
     if kinds or words == {"receipt"}:
         return kinds[0] if kinds else Kind.OUTPUT
-    remedy = "Use issue, return or output, or say in the contract which it is:"
+    remedy = "Use issue, return, output or byproduct, or say in the contract which it is:"
     raise InputError(row.line, f'"{written[:40]}" is not a kind of movement', remedy, {"kinds": {"issue": written}})
 
 
-def check_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> None:
-    by_id: dict[str, BatchRow] = {}
-    for row in rows:
-        if (first := by_id.setdefault(identity(row.batch_id), row)) is not row:
-            cause = f"batch {row.batch_id} is on the statement twice: here and on {first.line.position}"
-            raise InputError(row.line, cause, "Ask the processor for a statement with one row a batch.")
-    for booking in bookings:
-        if identity(booking.batch_id) not in by_id:
-            cause = f"batch {booking.batch_id} has movements and no row: the statement may be cut short"
-            raise InputError(booking.line, cause, f"Check the batch's spelling, and that {rows[0].line.file} is whole.")

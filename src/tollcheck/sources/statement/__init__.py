@@ -1,0 +1,74 @@
+"""A statement's batch rows and movement detail."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from tollcheck.core.errors import InputError
+from tollcheck.core.identifiers import identity
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import ZERO, total
+from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
+from tollcheck.sources.statement.batches import STOCK, batch_rows
+from tollcheck.sources.statement.detail import KIND_COLUMNS, Detail
+from tollcheck.sources.tables.figures import Figures
+from tollcheck.sources.tables.headers import words_of
+from tollcheck.sources.tables.rows import find_tables
+from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL, KIND_WORDS, STATEMENT_SHAPES, Shape
+from tollcheck.sources.tables.table import Row
+
+
+class StatementFile:
+    """The tables of one file, which share a number style."""
+
+    def __init__(
+        self, lines: Sequence[Line], measure: Measure, pin: Pin, shapes: Sequence[Shape] = STATEMENT_SHAPES
+    ) -> None:
+        self.lines, self.pin = lines, pin
+        self.tables = find_tables(lines, shapes, pin)
+        cells = ((row, row[name]) for each in self.tables for row in each.rows for name in each.grid.layout.figures)
+        self.figures = Figures(cells, any(each.grid.separator == ";" for each in self.tables), measure, pin.decimal)
+        if self.figures.mixed:
+            raise self.figures.mixed
+
+    @property
+    def prose(self) -> list[Line]:
+        """Its titles and footers."""
+        rows = {row.line for table in self.tables for row in table.rows}
+        return [line for line in self.lines if line not in rows and line.text.strip()]
+
+    @property
+    def shows_stock(self) -> bool:
+        return any(re.search("[1-9]", row[name]) for table in self.tables for row in table.rows for name in STOCK)
+
+    def batch_rows(self, carry_stock: bool = False) -> list[BatchRow]:
+        tables = [table for table in self.tables if table.grid.layout is BATCH_ROWS]
+        return batch_rows([row for table in tables for row in table.rows], self.figures, carry_stock)
+
+    def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
+        detail = Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows})
+        stated = {row.line for table in self.tables for row in table.rows}
+        for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
+            by_line = {row.line: row for row in table.rows}
+            for line in filter(None, [table.grid.title, *(record.line for record in table.grid.records)]):
+                if line in by_line:
+                    detail.add(by_line[line])
+                elif line not in stated:
+                    detail.note_title(line)
+        return detail.bookings
+
+
+def fit_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> tuple[Booking, ...]:
+    """Check that the two tables belong together. A minus that only marks a kind's direction is taken away."""
+    stated = {identity(row.batch_id) for row in rows}
+    for booking in bookings:
+        if identity(booking.batch_id) not in stated:
+            cause = f"batch {booking.batch_id} has movements and no row: the statement may be cut short"
+            raise InputError(booking.line, cause, f"Check the batch's spelling, and that {rows[0].line.file} is whole.")
+    turned = set()
+    for name, kind in KIND_COLUMNS.items():
+        booked = total(each.quantity for each in bookings if each.kind is kind)
+        if name != "byproduct" and booked < 0 and total(getattr(row, name) for row in rows) == -booked:
+            turned.add(kind)
+    return tuple(replace(each, quantity=-each.quantity) if each.kind in turned else each for each in bookings)
