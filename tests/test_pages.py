@@ -21,7 +21,11 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
 from tollcheck.core.readings import Reason, Settled
 from tollcheck.core.records import Measure
-from tollcheck.reading import read_notes
+from tollcheck.reading.filing import file_notes
+from tollcheck.reading.paper import Setting
+from tollcheck.reading.reader import read_note
+from tollcheck.reading.references import Index
+from tollcheck.reading.vocabulary import vocabulary
 from tollcheck.sources.pages import Pages, Paper, batch, is_paper, page_image, read_papers, read_text_pdf
 from tollcheck.sources.pages.ocr import engine_version
 from tollcheck.sources.pages.papers import MAX_SCANNED_PAGES
@@ -47,16 +51,9 @@ def cells(lines: Sequence[Line]) -> list[list[str]]:
 
 
 def outcome(lines: Sequence[Line]) -> Decimal | Reason:
-    notes, _ = read_notes(
-        [Document(tuple(lines))],
-        refs=["DN-20411"],
-        batch_ids=["B-1"],
-        measure=Measure(),
-        site_words={},
-        principal="",
-        processor="",
-    )
-    (reading,) = (note.reading for note in notes.values() if note.ref == "DN-20411")
+    setting = Setting(Measure(), vocabulary({}), Index(["DN-20411"]), Index([]))
+    filing = file_notes([Document(tuple(lines))], setting)
+    reading = read_note(filing.of("DN-20411"), setting).reading
     return reading.quantity if isinstance(reading, Settled) else reading.reason
 
 
@@ -202,6 +199,10 @@ def test_a_struck_figure_does_not_stand(strike: str) -> None:
     assert isinstance(outcome(lines), Reason)
 
 
+def test_a_figure_that_is_typed_over_another_holds_the_note() -> None:
+    assert isinstance(outcome(note_with(lambda canvas: canvas.drawString(X, Y, "4480"))), Reason)
+
+
 def test_an_underline_a_frame_and_a_highlight_strike_nothing() -> None:
     def draw(canvas: Canvas) -> None:
         canvas.line(X, Y - 1.5, X + 40, Y - 1.5)
@@ -250,8 +251,10 @@ def test_without_the_extra_a_scan_says_what_to_install(monkeypatch: pytest.Monke
     (error,) = read(scan(NOTE, NOTE, kind="PDF")).unread
     assert error.cause.startswith("pages 1 to 2")
     assert 'pip install ".[ocr]"' in error.remedy
+    assert read(scan(NOTE)).unread[0].remedy == error.remedy
 
 
+@needs_ocr
 def test_too_many_pages_are_refused() -> None:
     dot = Image.new("1", (8, 8))
     (error,) = read(saved(dot, "TIFF", save_all=True, append_images=[dot] * MAX_SCANNED_PAGES)).unread
@@ -346,6 +349,33 @@ def test_a_pen_stroke_through_a_figure_holds_the_note() -> None:
     image, (left, top, right, bottom) = picture(NOTE), area(NOTE, "4520")
     ImageDraw.Draw(image).line((left - 4, bottom - 7, right + 4, top + 7), fill=30, width=3)
     assert isinstance(outcome(read(saved(image)).lines), Reason)
+
+
+@needs_ocr
+def test_a_scan_that_is_crossed_out_is_held() -> None:
+    image = picture([*NOTE, "Weighed by the gate office", "Checked by the stores office"])
+    ImageDraw.Draw(image).line((100, 380, 620, 90), fill=30, width=3)
+    assert outcome(read(saved(image)).lines) is Reason.UNSURE_SCAN
+
+
+@needs_ocr
+def test_a_ruled_form_with_a_dark_heading_and_a_ringed_figure() -> None:
+    lines = [
+        NOTE[0],
+        "",
+        "Description      Bags     Net kg",
+        "Zinc ash         1        2000",
+        "Zinc ash         5        2520",
+    ]
+    image, (left, top, right, bottom) = picture(lines), area(lines, "2520")
+    bar = (100, round(area(lines, "Description")[1]) - 10, 780, round(area(lines, "Description")[3]) + 6)
+    image.paste(ImageChops.invert(image.crop(bar)), bar)
+    draw = ImageDraw.Draw(image)
+    for x in (100, 444, 600, 780):
+        draw.line((x, bar[3], x, bottom + 22), fill=0, width=2)
+    draw.line((100, bottom + 22, 780, bottom + 22), fill=0, width=2)
+    draw.ellipse((left - 24, top - 14, right + 24, bottom + 14), outline=20, width=2)
+    assert cells(read(saved(image)).lines) == [re.split(" {2,}", line) for line in lines if line]
 
 
 @needs_ocr

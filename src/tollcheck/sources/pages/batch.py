@@ -96,6 +96,8 @@ def _split(data: bytes) -> list[_Page] | Unreadable:
     try:
         if is_pdf(data):
             pages = [_pdf_page(number, page) for number, page in enumerate(pdf.read_pages(data), 1)]
+        elif is_paper(data) and engine_version() is None:
+            return needs_ocr()
         elif is_paper(data):
             from tollcheck.sources.pages.images import count_pages
 

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from tollcheck.sources.pages.words import Word
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to what OCR makes of a page."""
 
 

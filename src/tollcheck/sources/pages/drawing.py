@@ -17,6 +17,7 @@ Stroke = tuple[Point, Point]
 
 _THIN_POINTS = 3.0
 _OPAQUE = 255
+_BOX_SEGMENTS = 6
 _MAX_SEGMENTS = 2000
 # In heights of a capital: a line that keeps this far from a word's top and foot goes through it.
 _CORE_MARGIN = 0.2
@@ -28,7 +29,10 @@ _CROSSED_OUT_HEIGHTS = 6
 
 @dataclass(slots=True)
 class Drawing:
-    """`order` gives the turn in which each text object is drawn, and each patch comes with its own."""
+    """`order` gives the turn in which each text object is drawn, and each patch comes with its own.
+
+    `shapes` counts the paths that are more than a line or a box, and so may be letters in outline.
+    """
 
     pictures: list[Rectangle] = field(default_factory=list)
     strokes: list[Stroke] = field(default_factory=list)
@@ -45,7 +49,7 @@ def drawing_of(page: pdfium.PdfPage) -> Drawing:
         elif drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
             drawing.pictures.append(around(_on_page(drawn, corners((0, 0, 1, 1)))))
         elif drawn.type == raw.FPDF_PAGEOBJ_PATH:
-            drawing.shapes += 1
+            drawing.shapes += raw.FPDFPath_CountSegments(drawn) > _BOX_SEGMENTS
             _add_path(drawing, drawn, turn)
     return drawing
 

@@ -1,6 +1,7 @@
 """Words to rows of cells, by their places alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from tollcheck.sources.pages.words import UNDOING, Word
@@ -24,12 +25,25 @@ _TWIN_LABELS = 3
 def rows_of(words: Sequence[Word]) -> list[Row]:
     """The page from top to bottom. Of two forms that stand side by side, the left one comes first."""
     rows: list[Row] = []
-    for form in _forms(words):
+    for form in _forms(_with_overtyping_marked(words)):
         rows += [[]] if rows else []
         apart = [word for word in form if _is_stamp(word, form)]
         in_rows = [word for word in form if word not in apart] if apart else form
         rows += _with_gaps(_level(in_rows), apart)
     return rows
+
+
+def _with_overtyping_marked(words: Sequence[Word]) -> list[Word]:
+    """Where one figure is printed over another, neither stands."""
+    figures = sorted((word for word in words if word.has_digit and not word.is_apart), key=lambda word: word.middle)
+    overtyped = set[Word]()
+    for at, word in enumerate(figures):
+        for other in (figures[later] for later in range(at + 1, len(figures))):
+            if other.middle - word.middle > _SAME_ROW * min(word.height, other.height):
+                break
+            if _overprints(word, other) and word.text != other.text:
+                overtyped |= {word, other}
+    return [replace(word, is_struck=True, is_unsure=True) if word in overtyped else word for word in words]
 
 
 def _is_stamp(word: Word, words: Sequence[Word]) -> bool:

@@ -67,9 +67,13 @@ def dark_on_light(sheet: Sheet) -> Sheet:
     return replace(sheet, grey=grey)
 
 
-def without_rules(grey: Pixels) -> Ruling:
+def thin_ink(grey: Pixels) -> Pixels:
     ink, thickness = (grey < INK).astype(np.uint8), _RULE_THICKNESS * PRINT_HEIGHT
-    thin = ink & (1 - grown(opened(ink, thickness, thickness), 3, 3))
+    return np.asarray(ink > grown(opened(ink, thickness, thickness), 3, 3), np.uint8)
+
+
+def without_rules(grey: Pixels) -> Ruling:
+    thin = thin_ink(grey)
     level = opened(grown(thin, 1, 3), _RULE_LENGTH * PRINT_HEIGHT, 1)
     labels, stats = pieces(opened(grown(thin, 3, 1), 1, _BOX_SIDE * PRINT_HEIGHT))
     is_rule = [

@@ -10,7 +10,7 @@ from tollcheck.sources.pages.ocr import ink, stamps, wear
 from tollcheck.sources.pages.ocr.lettering import BEARING, LEGIBLE, Phrase, read_strip
 from tollcheck.sources.pages.ocr.models import Pixels
 from tollcheck.sources.pages.ocr.sheet import Sheet, prepare
-from tollcheck.sources.pages.ocr.strays import strays
+from tollcheck.sources.pages.ocr.strays import crossings_out, strays
 from tollcheck.sources.pages.ocr.strips import Strip, find_strips, upright
 from tollcheck.sources.pages.papers import Unreadable
 from tollcheck.sources.pages.words import Word
@@ -47,7 +47,7 @@ def read_page(pixels: Pixels) -> list[Word]:
     words = [_inspected(word, sheet, loose, lifted.covered) for word in words]
     words += stamps.hidden_figures(lifted, words, loose)
     words += [*lifted.words, *stamps.tangles(read, sheet), *_slanted(strips, sheet, ruling.grey, loose)]
-    words += list(strays(loose, words, sheet, ruling.grey))
+    words += [*strays(loose, words, sheet, ruling.grey), *crossings_out(words, sheet)]
     placed = ink.with_blots(_once([word for word in words if not word.is_apart]), sheet)
     return [replace(word, space=space * word.height) for word in placed] + [word for word in words if word.is_apart]
 

@@ -1,4 +1,4 @@
-"""Writing that the detector missed: a line, a thin stamp, a word in pen."""
+"""Writing that the detector missed: a line, a thin stamp, a word in pen, a line that crosses out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from tollcheck.sources.pages.ocr.ink import grown
-from tollcheck.sources.pages.ocr.lettering import LEGIBLE, read_strip
+from tollcheck.sources.pages.ocr.ink import grown, thin_ink
+from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase, read_strip
 from tollcheck.sources.pages.ocr.models import Pixels
 from tollcheck.sources.pages.ocr.sheet import PRINT_HEIGHT, Sheet, pieces
 from tollcheck.sources.pages.ocr.stamps import is_stamp, read_slanted, stamp_words, unread
@@ -23,6 +23,10 @@ _STAMP_LETTER = 1.3
 _LINE_HEIGHT = 1.8
 _LINE_LENGTH = 6
 _CROSSING_LENGTH = 8
+_CROSSING_OUT_LENGTH = 12
+
+_LINE_BREAK = 6
+_SLANT = 0.2
 _MAX_STRAYS = 40
 _LINE_LETTERS = 5
 _CROSSED_WORDS = 3
@@ -57,15 +61,33 @@ def _stray(points: Pixels, count: int, words: Sequence[Word], sheet: Sheet, grey
         return
     strip = strip_around(points)
     phrase = read_slanted(strip.framed(), sheet, grey)
-    if is_stamp(phrase):
+    if is_stamp(phrase) and not _repeats(phrase, strip, words):
         yield from stamp_words(phrase, strip, sheet)
     elif strip.length > _CROSSING_LENGTH * PRINT_HEIGHT and _crossed(points, words) >= _CROSSED_WORDS:
         yield unread(strip, sheet)
 
 
+def crossings_out(words: Sequence[Word], sheet: Sheet) -> list[Word]:
+    """A mark for a long, slanting line through the print, which may cancel the note."""
+    length = _CROSSING_OUT_LENGTH * PRINT_HEIGHT
+    found = cv2.HoughLinesP(thin_ink(sheet.grey), 2, np.pi / 360, length, minLineLength=length, maxLineGap=_LINE_BREAK)
+    for x0, y0, x1, y1 in found.reshape(-1, 4) if found is not None else ():
+        points = np.linspace((x0, y0), (x1, y1), length)
+        is_slanting = min(abs(x1 - x0), abs(y1 - y0)) > _SLANT * max(abs(x1 - x0), abs(y1 - y0))
+        if is_slanting and _crossed(points, words) >= _CROSSED_WORDS:
+            return [unread(strip_around(points), sheet)]
+    return []
+
+
 def _found_late(words: Sequence[Word]) -> list[Word]:
     """A figure that the detector passed over is never sure."""
     return [replace(word, is_unsure=word.is_unsure or word.has_digit) for word in words]
+
+
+def _repeats(phrase: Phrase, strip: Strip, words: Sequence[Word]) -> bool:
+    """Whether what was read is only print that a ring or a frame is drawn round."""
+    within = "".join(word.text for word in words if strip.holds((word.left + word.right) / 2, word.middle))
+    return all(word.text.strip("()") in within for word in phrase.words)
 
 
 def _is_in_a_table(strip: Strip, words: Sequence[Word]) -> bool:
