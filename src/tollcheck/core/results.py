@@ -197,11 +197,16 @@ class TableSeen:
 
 @dataclass(frozen=True, slots=True)
 class StatementResult:
-    """`options` are the keys of the contract's options that are set."""
+    """`options` are the keys of the contract's options that are set.
+
+    One processor's statements share their `account`, and have their `position` in it in order of time.
+    """
 
     statement_id: str
     file: str
     processor: str
+    account: str
+    position: int
     period: Period | None
     unit: str
     options: tuple[str, ...]
@@ -220,6 +225,15 @@ class StatementResult:
     @property
     def notes_not_booked(self) -> tuple[Note, ...]:
         return tuple(each.note for each in self.not_booked)
+
+    @property
+    def within_tolerance(self) -> dict[Kind, Decimal]:
+        """The signed total of the differences that are within tolerance, for each kind that has any."""
+        found: dict[Kind, Decimal] = {}
+        for _, each in self.movements(Status.CITED):
+            if each.is_within_tolerance and each.difference:
+                found[each.kind] = found.get(each.kind, ZERO) + each.difference
+        return found
 
     def is_provisional(self, batch: Batch) -> bool:
         """Whether the note that a batch lacks may be in a file that was not read."""

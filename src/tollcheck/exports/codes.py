@@ -7,7 +7,7 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import total
 from tollcheck.core.readings import Reason
 from tollcheck.core.records import Kind
-from tollcheck.exports.export import Doubt, Export, Posting
+from tollcheck.exports.export import PRODUCT, Doubt, Export, Posting
 from tollcheck.sources.tables.table import Row
 
 _COUNTED = (*Kind, "output_reversal")
@@ -40,7 +40,8 @@ class Codes:
             else:
                 kind, sign = (Kind.OUTPUT, -1) if code == "output_reversal" else (Kind(code), 1)
                 kept = list(same)
-            postings += [Posting(row, sign * abs(export.quantity(row)), frozenset({kind})) for row in kept]
+            kinds = PRODUCT if kind is Kind.OUTPUT else frozenset({kind})
+            postings += [Posting(row, sign * abs(export.quantity(row)), kinds) for row in kept]
         return sorted(postings, key=lambda posting: (posting.row["document"].zfill(20), posting.row.line.number))
 
     def _movement(self, row: Row) -> tuple[str, str]:

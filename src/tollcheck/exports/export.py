@@ -19,8 +19,21 @@ from tollcheck.reading import Reader
 from tollcheck.sources.tables.figures import Figures, is_figure
 from tollcheck.sources.tables.table import Row, Table, is_total
 
-INWARD = frozenset({Kind.RETURN, Kind.OUTPUT})
-QUANTITIES = ("quantity", "gross", "tare", "first", "second", "out", "in", "returned", "output", "accepted", "dry")
+PRODUCT = frozenset({Kind.OUTPUT, Kind.BYPRODUCT})
+QUANTITIES = (
+    "quantity",
+    "gross",
+    "tare",
+    "first",
+    "second",
+    "out",
+    "in",
+    "returned",
+    "output",
+    "accepted",
+    "rejected",
+    "dry",
+)
 _OWN_NUMBERS = ("reference", "ticket", "document")
 _CARRIED_DOWN = (*_OWN_NUMBERS, "date", "party", "status", "kind", "from", "to", "batch")
 
@@ -85,12 +98,18 @@ class Export:
             if above and not any(row[name] for name in _OWN_NUMBERS) and self._goes_on(row, above):
                 row.update({name: above[name] for name in _CARRIED_DOWN if name in row and not row[name]})
             self.table.rows.append(above := row)
-            if not row["reference"]:
+            if not (ref := self._booked_as(row)):
                 self.passed[row.line] = "other traffic: it has no reference"
             elif meaning(row["status"], self.system.statuses) == "waiting":
                 self.passed[row.line] = f"not a note: it is {row['status']}"
             else:
-                self.references.setdefault(identity(row["reference"]), []).append(row)
+                self.references.setdefault(ref, []).append(row)
+
+    def _booked_as(self, row: Row) -> str:
+        """The row's reference, unless the statement books it by an alias, or by its ticket or document."""
+        ref = identity(row["reference"])
+        others = (self.reader.booked_as.get(ref, ""), *(identity(row[name]) for name in _OWN_NUMBERS))
+        return ref if ref in self.booked else next((each for each in others if each in self.booked), ref)
 
     def _why_no_row(self, row: Row, cells: Sequence[str]) -> str:
         is_numbered = any(re.search(r"\d", row[name]) and not is_total([row[name]]) for name in _OWN_NUMBERS)
@@ -172,6 +191,13 @@ class Export:
 
     def quantity(self, row: Row, name: str = "quantity") -> Decimal:
         return self.converted(row, *self.written(row, name))
+
+    def on_basis(self, posting: Posting, name: str) -> Decimal | None:
+        """The row's dry, accepted or rejected quantity, if it has one."""
+        row = posting.row
+        if name == "rejected" and meaning(row["location"], self.system.places) == "rejected":
+            return posting.quantity
+        return self.quantity(row, name).copy_sign(posting.quantity) if row[name] else None
 
     def goods(self, rows: Sequence[Row]) -> list[Row]:
         """The rows that are not packaging or samples (C-4). A reference's only item is its goods."""

@@ -116,11 +116,13 @@ def _tables(
     grids: Sequence[Grid[System]], lines: Sequence[Line], booked: Mapping[str, object], pin: Pin, reader: Reader
 ) -> Iterator[Table[System]]:
     whole = replace(grids[0], records=[record for grid in grids for record in grid.records])
-    reference, count = _reference_column(whole, booked, pin)
+    reference, count = _reference_column(whole, {**booked, **reader.booked_as}, pin)
     if whole.layout.method == "log" and not pin.system and not _is_a_log(grids, reference, count, lines, reader):
         return
     choices = {name: _distinct(whole, name) for name in whole.fields}
     columns = {name: found[0] for name, found in choices.items() if found and name != "reference"}
+    if "document" not in columns and (own := [at for at in whole.fields.get("reference", []) if at != reference]):
+        columns["document"] = own[0]
     columns |= {} if reference is None else {"reference": reference}
     rivals = {name: found for name, found in choices.items() if len(found) > 1 and name in QUANTITIES}
     for _, on_sheet in groupby(grids, key=lambda grid: grid.header[0].sheet):

@@ -8,8 +8,8 @@ from functools import cached_property
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import ZERO, plain
 from tollcheck.core.readings import Held, Reason
-from tollcheck.core.records import Kind
-from tollcheck.exports.export import INWARD, Doubt, Export, Posting, meaning
+from tollcheck.core.records import INWARD, Kind
+from tollcheck.exports.export import Doubt, Export, Posting, meaning
 from tollcheck.sources.tables.table import Row
 
 _KINDS = {**{kind.value: frozenset({kind}) for kind in Kind}, "inward": INWARD}

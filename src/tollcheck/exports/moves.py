@@ -10,8 +10,8 @@ from typing import NamedTuple
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import ZERO, total
 from tollcheck.core.readings import Reason
-from tollcheck.core.records import Kind
-from tollcheck.exports.export import INWARD, Doubt, Export, Posting, folded, meaning
+from tollcheck.core.records import INWARD, Kind
+from tollcheck.exports.export import PRODUCT, Doubt, Export, Posting, folded, meaning
 from tollcheck.sources.tables.table import Row
 
 
@@ -36,7 +36,7 @@ class Moves:
         return self._export.quantity(move.row)
 
     def _is_nowhere(self, place: str) -> bool:
-        return bool(meaning(place, self._export.system.places))
+        return meaning(place, self._export.system.places) == "other"
 
     @cached_property
     def _issued(self) -> list[Move]:
@@ -62,7 +62,20 @@ class Moves:
             with suppress(Doubt):
                 moves += self._moves(rows)
         arrivals = (each for each in moves if each.target in self._processor and not self._is_nowhere(each.source))
-        return {each.row["item"] for each in arrivals if each.source or each in self._issued}
+        return {each.row["item"] for each in arrivals if each.source or each in self._issued} - self._products
+
+    @cached_property
+    def _products(self) -> set[str]:
+        """What comes in as booked output, and never goes out as a booked issue."""
+        issued = {row["item"] for rows in self._export.booked_rows(Kind.ISSUE) for row in rows}
+        moves = []
+        for rows in self._export.booked_rows(Kind.OUTPUT):
+            with suppress(Doubt):
+                moves += self._moves(rows)
+        arrivals = (
+            each for each in moves if each.target and each.target not in self._processor and self._is_real(each)
+        )
+        return {each.row["item"] for each in arrivals} - issued if issued else set()
 
     def is_ours(self, rows: Sequence[Row]) -> bool:
         places = {folded(row[name]) for row in rows for name in ("from", "to", "location")}
@@ -75,7 +88,11 @@ class Moves:
         for move in moves:
             if kinds := self._kinds(move, is_booked):
                 is_void = export.is_void(move.row)
-                postings.append(Posting(move.row, ZERO if is_void else self._quantity(move), kinds, is_void))
+                quantity = ZERO if is_void else self._quantity(move)
+                if kinds == {Kind.ISSUE} and move.row["item"] in self._products:
+                    # Output that goes back to the processor is taken off the output.
+                    quantity, kinds = -quantity, PRODUCT
+                postings.append(Posting(move.row, quantity, kinds, is_void))
             else:
                 export.pass_over([move.row], "consumption, production or a move elsewhere")
         if is_booked and not postings and any(self._is_real(move) for move in moves):
@@ -91,7 +108,7 @@ class Moves:
             return frozenset()
         if arrives:
             return frozenset({Kind.ISSUE})
-        return frozenset({Kind.RETURN if move.row["item"] in self._items else Kind.OUTPUT})
+        return frozenset({Kind.RETURN}) if move.row["item"] in self._items else PRODUCT
 
 
 class Ledger(Moves):
@@ -151,7 +168,7 @@ class Ledger(Moves):
         output = [each for each in moves if bool(each.source) == is_turned]
         export.pass_over((each.row for each in moves if each not in output), "consumption")
         return [
-            Posting(each.row, ZERO if void else self._quantity(each), frozenset({Kind.OUTPUT}), void)
+            Posting(each.row, ZERO if void else self._quantity(each), PRODUCT, void)
             for each in output
             for void in [export.is_void(each.row)]
         ]

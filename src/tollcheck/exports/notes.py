@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tollcheck.core.dates import DATE, dates_of
 from tollcheck.core.identifiers import identity
-from tollcheck.core.quantities import fits, plain, total
+from tollcheck.core.quantities import ZERO, fits, plain, total
 from tollcheck.core.readings import Held, Note, Part, Particulars, Reason, Settled, Step
 from tollcheck.core.records import Kind, Measure
 from tollcheck.exports.export import Doubt, Export, Posting
@@ -48,12 +48,41 @@ def as_note(entries: Sequence[Entry], measure: Measure, reader: Reader) -> Note:
     for each in postings:
         why = "the row is void" if each.is_void else f"{plain(each.quantity)} {measure.unit} is the row's quantity"
         steps.append(Step(each.row.line, True, why, "C-2" if each.is_void or each.quantity < 0 else "C-1"))
-    return Note(ref, lines, _reading(postings, measure, reader), _particulars(postings, reader), tuple(steps))
+    note = Note(ref, lines, _reading(postings, measure, reader), _particulars(postings, reader), tuple(steps))
+    return _with_bases(note, [each for each in postings if not each.is_void], entries)
+
+
+def _with_bases(note: Note, postings: Sequence[Posting], entries: Sequence[Entry]) -> Note:
+    export_of = {id(row): entry.export for entry in entries for row in entry.rows}
+    try:
+        dry, accepted, rejected = (
+            [export_of[id(each.row)].on_basis(each, name) for each in postings]
+            for name in ("dry", "accepted", "rejected")
+        )
+    except Doubt as doubt:
+        return replace(note, dry=doubt.held, accepted=doubt.held)
+    if isinstance(note.reading, Held) or not postings:
+        return note
+    if None not in dry:
+        note = replace(note, dry=Settled(total(filter(None, dry)), note.reading.line))
+    rows = zip(postings, accepted, rejected, strict=True)
+    lost = {each.row.line: out or ZERO if kept is None else each.quantity - kept for each, kept, out in rows}
+    if not any(lost.values()) and not any(rejected):
+        return note
+    line = [line for line, quantity in lost.items() if quantity][-1:] or [postings[-1].row.line]
+    rejects = Settled(total(lost.values()), line[0])
+    if any(rejected) and total(filter(None, rejected)) != rejects.quantity:
+        return replace(note, accepted=Held(Reason.FIGURES_DISAGREE, (rejects.line,)), rejects=rejects)
+    accepted_quantity = total(each.quantity for each in postings) - rejects.quantity
+    return replace(note, accepted=Settled(accepted_quantity, rejects.line), rejects=rejects)
 
 
 def _agreed(entries: Sequence[Entry]) -> list[Posting]:
     """One system's exports may overlap or follow on from each other. Two systems must say the same."""
     by_system: dict[str, list[Entry]] = {}
+    rows = {identity(row["reference"]): row for entry in entries for row in entry.rows if row["reference"]}
+    if len(rows) > 1 and len(entries) == 1:
+        raise Doubt(Reason.TWO_NOTES, rows.values())
     for entry in entries:
         if isinstance(entry.postings, Doubt):
             raise entry.postings

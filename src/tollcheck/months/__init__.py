@@ -21,4 +21,6 @@ def close_months(months: Sequence[Month], review: Review) -> tuple[StatementResu
         ordered = [own[index] for index in order_of([month.paperwork.statement for month in own])]
         results |= dict(zip(ordered, Account(ordered, review).close(), strict=True))
     unnamed = [month for month in months if not month.paperwork.contract.processor]
-    return tuple(results[month] for month in (*unnamed, *(each for each in results if each.paperwork.contract.processor)))
+    return tuple(
+        results[month] for month in (*unnamed, *(each for each in results if each.paperwork.contract.processor))
+    )

@@ -40,16 +40,17 @@ class Account:
 
     def close(self) -> Iterator[StatementResult]:
         previous: StatementResult | None = None
-        for before, month in zip([None, *self._months], self._months, strict=False):
-            statement = month.paperwork.statement
-            earlier = before and before.paperwork.statement
-            is_next = earlier is not None and periods.is_before(earlier, statement)
-            yield (previous := self._close(month, earlier if is_next else None, previous if is_next else None))
+        for position, month in enumerate(self._months):
+            statement, earlier = month.paperwork.statement, self._months[position - 1].paperwork.statement
+            last = (earlier, previous) if previous and periods.is_before(earlier, statement) else (None, None)
+            yield (previous := self._close(month, position, *last))
             for booking in statement.bookings:
                 self._first_booked.setdefault(identity(booking.ref), (statement, booking))
             self._batches |= {identity(batch.batch_id): (statement, batch) for batch in previous.batches}
 
-    def _close(self, month: Month, before: Statement | None, previous: StatementResult | None) -> StatementResult:
+    def _close(
+        self, month: Month, position: int, before: Statement | None, previous: StatementResult | None
+    ) -> StatementResult:
         paperwork = month.paperwork
         statement, contract = paperwork.statement, paperwork.contract
         earlier = self._carried(statement) if contract.options.carry_stock else {}
@@ -67,6 +68,8 @@ class Account:
             statement_id=statement.statement_id,
             file=statement.file,
             processor=month.processor,
+            account=month.account,
+            position=position,
             period=statement.period,
             unit=contract.measure.unit,
             options=contract.options.set_keys,
@@ -81,7 +84,9 @@ class Account:
 
     def _carried(self, statement: Statement) -> dict[str, Batch]:
         stated = (self._batches.get(identity(row.batch_id)) for row in statement.rows)
-        return {identity(each[1].batch_id): each[1] for each in stated if each and periods.is_before(each[0], statement)}
+        return {
+            identity(each[1].batch_id): each[1] for each in stated if each and periods.is_before(each[0], statement)
+        }
 
     def _movements(self, month: Month) -> dict[str, list[Movement]]:
         paperwork = month.paperwork

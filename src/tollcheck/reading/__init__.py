@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
 from tollcheck.core.readings import Held, Note
-from tollcheck.core.records import Contract
+from tollcheck.core.records import Alias, Contract
 from tollcheck.reading.beside import after_remark, beside_export
 from tollcheck.reading.filing import file_notes
 from tollcheck.reading.filing.pieces import is_mail
@@ -21,21 +22,34 @@ class Reader:
     """It is told the booked references and batches, and how the contract measures; never a booked quantity."""
 
     def __init__(
-        self, contract: Contract, refs: Iterable[str], batch_ids: Iterable[str], principal: str, processor: str
+        self,
+        contract: Contract,
+        refs: Iterable[str],
+        batch_ids: Iterable[str],
+        principal: str,
+        processor: str,
+        aliases: Sequence[Alias] = (),
     ) -> None:
         words = vocabulary(contract.words)
-        self._setting = Setting(contract.measure, words, Index(refs), Index(batch_ids), principal, processor)
+        self._setting = Setting(contract.measure, words, Index(refs), Index(batch_ids), principal, processor, aliases)
 
     def read(self, documents: Sequence[Document], exported: Mapping[str, Note]) -> tuple[dict[str, Note], list[Line]]:
         """Every note, keyed by the identity of its reference, and the first line of each paper that has none."""
-        filing, notes = file_notes(documents, self._setting), dict(exported)
+        (filing, setting), notes = file_notes(documents, self._setting), dict(exported)
         for ref, filed in filing.notes.items():
-            note = read_note(filed, self._setting)
-            notes[ref] = beside_export(note, filed, exported[ref], self._setting) if ref in exported else note
+            note = read_note(filed, setting)
+            notes[ref] = beside_export(note, filed, exported[ref], setting) if ref in exported else note
         return notes, filing.untied
 
     def after_remark(self, quantity: Decimal, gross: Decimal | None, remark: str) -> Decimal | Held:
         return after_remark(quantity, gross, remark, self._setting)
+
+    @cached_property
+    def booked_as(self) -> Mapping[str, str]:
+        """The booked reference that each alias stands for, by their identities."""
+        return {
+            identity(note): identity(booked) for booked, note in self._setting.aliases if booked in self._setting.refs
+        }
 
     def names_a_reference(self, lines: Iterable[Line]) -> bool:
         return any(self._setting.refs.find(line.text) for line in lines)

@@ -46,4 +46,12 @@ def beside_export(paper: Note, filed: Filed, exported: Note, setting: Setting) -
     elif isinstance(reading, Settled):
         reading = Held(Reason.COPIES_DIFFER, (given.line, reading.line), (given.quantity, reading.quantity))
     steps = (*exported.steps, *(step for step in paper.steps if step.line.file))
-    return Note(exported.ref, lines, reading, exported.particulars, steps)
+    note = Note(exported.ref, lines, reading, exported.particulars, steps)
+    if reading is not given:
+        return note
+    return replace(
+        note,
+        dry=exported.dry or paper.dry,
+        accepted=exported.accepted or paper.accepted,
+        rejects=exported.rejects or paper.rejects,
+    )

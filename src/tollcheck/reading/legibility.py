@@ -74,12 +74,13 @@ def read_legibly(filed: Filed, setting: Setting, read: Reader) -> Note:
     if not doubts:
         return note
     if isinstance(note.reading, Held):
-        return _with_cause(note, note.reading, doubts)
+        return _with_cause(replace(note, accepted=None), note.reading, doubts)
     holding = _in_reference(doubts, note, setting) or _in_remarks(doubts)
     holding = holding or _in_quantity(doubts, note.reading, filed, reread)
     if not holding:
         return note
-    return replace(note, reading=_held(holding, Held(Reason.UNSURE_SCAN, (), (note.reading.quantity,))))
+    held = _held(holding, Held(Reason.UNSURE_SCAN, (), (note.reading.quantity,)))
+    return replace(note, reading=held, dry=None, accepted=None)
 
 
 def _held(doubts: Sequence[_Doubt], held: Held) -> Held:
@@ -155,8 +156,11 @@ def _may_be_figure(doubt: _Doubt) -> bool:
 def _tried(doubt: _Doubt, settled: Settled, filed: Filed, read: Callable[[Filed], Note]) -> _Finding:
     finding = _Finding.HARMLESS
     for text in _other_readings(doubt, settled):
-        other = read(_rewritten(filed, doubt, text)).reading
+        note = read(_rewritten(filed, doubt, text))
+        other = note.reading
         if isinstance(other, Settled) and _shares(other) == _shares(settled):
+            if _bases(note) != _bases(read(filed)):
+                return _Finding.MATTERS
             continue
         is_number = doubt.has_digit and not doubt.is_defaced
         if not (is_number and isinstance(other, Held) and other.reason in _DISAGREEMENTS):
@@ -173,6 +177,10 @@ def _other_readings(doubt: _Doubt, settled: Settled) -> Iterator[str]:
         yield doubt.text.replace(_STRUCK, "")
     if doubt.is_defaced or not re.match(r"\W*\d[\d.,']*(?:[a-z]{1,6})?\W*$", doubt.text):
         yield str(int(settled.quantity) + 1)
+
+
+def _bases(note: Note) -> list[object]:
+    return [each.quantity if isinstance(each, Settled) else None for each in (note.dry, note.accepted)]
 
 
 def _shares(settled: Settled) -> object:

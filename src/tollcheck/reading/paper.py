@@ -8,10 +8,12 @@ from enum import Enum
 
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Reason
-from tollcheck.core.records import Measure
+from tollcheck.core.records import Alias, Measure
 from tollcheck.reading.references import Index
 from tollcheck.reading.tokens import Token, listed
 from tollcheck.reading.vocabulary import Vocabulary
+
+Span = tuple[int, int, int]  # a line's number, and a start and end in its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +26,19 @@ class Setting:
     batches: Index
     principal: str = ""
     processor: str = ""
+    aliases: Sequence[Alias] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """A piece of one note's paperwork. `borrowed` lines are another note's, and only mention this one."""
+    """A piece of one note's paperwork. `borrowed` lines are another note's, and only mention this one.
+
+    What is `ignored` has been accounted for already, and is left out of the tokens.
+    """
 
     lines: tuple[Line, ...]
     borrowed: bool = False
+    ignored: frozenset[Span] = frozenset()
 
 
 class Side(Enum):

@@ -8,16 +8,16 @@ from tollcheck.core.dates import dates_of
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Particulars
-from tollcheck.core.records import Kind
+from tollcheck.core.records import INWARD, Kind
+from tollcheck.reading.filing.pieces import Reversal
 from tollcheck.reading.paper import MATERIAL, Figure, Leaf, Passage, Setting
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.tokens import Sort, Token, has, says
 
-_INWARD = frozenset({Kind.RETURN, Kind.OUTPUT})
 _TICKED = re.compile(r"[(\[][xX✓✔][)\]]|[☒☑]")
 
 
-def particulars_of(leaves: Sequence[Leaf], setting: Setting) -> Particulars:
+def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal | None) -> Particulars:
     main = leaves[0]
     tokens = main.tokens
     dated = next((each for each in [*main.headers.get("date", []), *tokens] if each.sort is Sort.DATE), None)
@@ -27,15 +27,35 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting) -> Particulars:
     )
     materials = [passage.tokens[1] for passage in main.passages if _is_kind_row(passage.tokens)]
     listed = (tokens[at + 1 : at + 6] for at, token in enumerate(tokens) if token.word == "batches")
+    kinds, kind_line = kinds_of(main)
     return Particulars(
-        *kinds_of(main),
+        kinds | _kinds_by_direction(main, kinds),
+        kind_line,
         _named(batches),
         _named(token for token in materials if token.sort is Sort.CODE),
         _named(token for leaf in leaves for passage in leaf.passages for token in _own_tickets(passage)),
         days,
         dated.line if dated and days else None,
         any(len(_like_batches(each, setting)) > 1 for each in listed),
+        is_reversal=bool(reversal and not reversal.is_rework),
+        is_rework=bool(reversal and reversal.is_rework),
+        reverses=reversal.of if reversal else "",
     )
+
+
+def _kinds_by_direction(leaf: Leaf, said: frozenset[Kind]) -> frozenset[Kind]:
+    """Whoever wrote the note, goods that go to the processor are an issue, and goods that leave it are not."""
+    kinds: set[Kind] = set()
+    for tokens in (passage.tokens for passage in leaf.passages):
+        for at in (at for at, token in enumerate(tokens) if token.has("named_party")):
+            words = [word for token in tokens[max(0, at - 3) : at] if token.is_word for word in token.word.split()]
+            if words and words[-1] in ("to", "at", "consignee", "destination") and has(leaf.tokens, "direct"):
+                kinds.add(Kind.ISSUE)
+            elif words and words[-1] in ("from", "ex", "consignor", "shipper", "origin"):
+                kinds |= _inward_kinds(leaf.tokens)
+    if has(leaf.tokens, "direct") and not has(leaf.tokens, "named_party unused"):
+        kinds |= _inward_kinds(leaf.tokens) if has(leaf.tokens, "finished onward") else {Kind.ISSUE}
+    return frozenset(kinds - INWARD if said & INWARD else kinds)
 
 
 def batches_of(row: Figure, setting: Setting) -> frozenset[str]:
@@ -101,7 +121,7 @@ def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:
             kinds |= _inward_kinds(everything) if has(signs, "inward unused") or may_be_inward else set()
             return frozenset(kinds), signs[0].line
     if says(everything, "received") and has(everything, "finished") and not has(everything, "outward_hint"):
-        return _INWARD, next(token.line for token in everything if token.word == "received")
+        return INWARD, next(token.line for token in everything if token.word == "received")
     if has(everything, "outward_hint") and not has(everything, "inward_hint finished"):
         return frozenset({Kind.ISSUE}), next(token.line for token in everything if token.has("outward_hint"))
     return frozenset(Kind), None
@@ -111,13 +131,14 @@ def _inward_kinds(tokens: Sequence[Token]) -> frozenset[Kind]:
     """Finished goods "returned" by a plater are output, so the word alone does not tell the two apart."""
     is_unused, is_finished = has(tokens, "unused"), has(tokens, "finished")
     if is_unused == is_finished or (is_finished and any(token.word.startswith("return") for token in tokens)):
-        return _INWARD
-    return frozenset({Kind.RETURN if is_unused else Kind.OUTPUT})
+        return INWARD
+    kind = Kind.RETURN if is_unused else Kind.OUTPUT
+    return frozenset({kind, Kind.BYPRODUCT} if has(tokens, "byproduct") else {kind})
 
 
 def _is_kind_row(tokens: Sequence[Token]) -> bool:
     """A stores row: the kind in capitals, then the material and its quantity."""
-    if len(tokens) < 3 or not tokens[0].says("issue return output") or not tokens[0].text.isupper():
+    if len(tokens) < 3 or not tokens[0].says("issue return output byproduct") or not tokens[0].text.isupper():
         return False
     is_material = (tokens[1].opens_cell or tokens[1].sort is Sort.CODE) and not tokens[1].has("own")
     return is_material and any(token.is_number for token in tokens[2:])

@@ -4,9 +4,12 @@ from dataclasses import replace
 from decimal import Decimal
 
 from tollcheck.core.places import Line
-from tollcheck.core.readings import Held, Note, Reason, Settled
+from tollcheck.core.readings import Held, Note, Reason, Settled, Step
 from tollcheck.core.records import Kind
+from tollcheck.reading.bases import find_bases, with_bases
 from tollcheck.reading.filing import Filed
+from tollcheck.reading.filing.pieces import has_weight
+from tollcheck.reading.gaps import check_no_gaps
 from tollcheck.reading.layout.pages import check_complete
 from tollcheck.reading.leaves import prepare
 from tollcheck.reading.legibility import read_legibly
@@ -22,6 +25,25 @@ MAX_LINE_LENGTH = 2000
 
 
 def read_note(filed: Filed, setting: Setting) -> Note:
+    """The note as its last version has it."""
+    if not filed.successors:
+        return _read_version(filed, setting)
+    own = tuple(line for sheet in filed.sheets for line in sheet.lines)
+    versions = [read_note(each, setting) for each in filed.successors]
+    lines = (*own, *(line for each in versions for line in each.lines))
+    weighed = [sheet for sheet in filed.sheets if has_weight(sheet.lines) and not sheet.borrowed]
+    if len(versions) > 1 or (len(weighed) > 1 and not _is_cancelled(_read_version(filed, setting))):
+        figures = tuple(each.reading.quantity for each in versions if isinstance(each.reading, Settled))
+        return Note(filed.ref, lines, Held(Reason.TWO_NOTES, tuple(each.lines[0] for each in versions), figures))
+    replaced = (Step(line, False, f"replaced by {versions[0].ref}", "C-2") for line in own if has_weight([line]))
+    return replace(versions[0], ref=filed.ref, lines=lines, steps=(*replaced, *versions[0].steps))
+
+
+def _is_cancelled(note: Note) -> bool:
+    return isinstance(note.reading, Settled) and note.reading.cancelled
+
+
+def _read_version(filed: Filed, setting: Setting) -> Note:
     lines = tuple(line for sheet in filed.sheets for line in sheet.lines)
     broken = [line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text]
     if broken or len(lines) > MAX_LINES:
@@ -37,21 +59,25 @@ def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
     leaves = prepare(filed, setting)
     if not leaves:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))
-    particulars = particulars_of(leaves, setting)
+    particulars = particulars_of(leaves, setting, filed.reversal)
+    bases = find_bases(leaves, Kind.OUTPUT in particulars.kinds)
+    if bases.figures:
+        leaves = prepare(bases.taken_out_of(filed), setting)
     found = Findings(setting.measure.unit, Working())
     sort_out(leaves, found, is_inward=Kind.ISSUE not in particulars.kinds)
     reading: Settled | Held
     try:
-        if filed.contested:
-            raise Unsettled(Reason.CONTINUATION_SHARED, [filed.contested])
+        if filed.held:
+            raise Unsettled(filed.held.reason, filed.held.lines, filed.held.detail)
         reading = settle(found, setting)
         if not reading.cancelled:
             check_complete(leaves)
+            check_no_gaps(leaves)
     except Unsettled as unsettled:
         held = unsettled.held
         reading = replace(held, lines=held.lines or lines[:1], candidates=held.candidates or _candidates(found))
     _record_other_weights(found)
-    return Note(filed.ref, lines, reading, particulars, found.working.steps(lines))
+    return with_bases(Note(filed.ref, lines, reading, particulars, found.working.steps(lines)), bases, setting.measure)
 
 
 def _record_other_weights(found: Findings) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tollcheck.core.identifiers import identity
@@ -34,14 +34,35 @@ def shape_of(identifier: str) -> str:
 class Index:
     """`DN-20411` is found as `dn 20411` or `DN20411` too, unless two identifiers differ only so."""
 
-    def __init__(self, identifiers: Iterable[str]) -> None:
-        self._by_runs: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    def __init__(self, identifiers: Iterable[str], other_names: Mapping[str, str] | None = None) -> None:
+        """A name among `other_names` is found as the identifier that it stands for."""
+        self._spellings: dict[str, str] = {}
         for identifier in identifiers:
-            self._by_runs[tuple(_RUN.findall(identity(identifier)))].setdefault(identity(identifier), identifier)
+            self._spellings.setdefault(identity(identifier), identifier)
+        others = {name: self.spelling(identifier) for name, identifier in (other_names or {}).items()}
+        self._with_other_names = set(others.values())
+        self._by_runs: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+        for name, identifier in ({each: each for each in self} | others).items():
+            self._by_runs[tuple(_RUN.findall(identity(name)))].setdefault(identity(name), identifier)
         self._lengths: dict[str, list[int]] = {}
         for runs in filter(None, self._by_runs):
             self._lengths[runs[0]] = sorted({len(runs), *self._lengths.get(runs[0], ())}, reverse=True)
-        self.shapes = {shape_of(each) for spelt in self._by_runs.values() for each in spelt.values()}
+        self.shapes = {shape_of(each) for each in (*self, *others)}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._spellings.values())
+
+    def __contains__(self, name: str) -> bool:
+        return identity(name) in self._by_runs.get(tuple(_RUN.findall(identity(name))), ())
+
+    def spelling(self, identifier: str) -> str:
+        return self._spellings[identity(identifier)]
+
+    def with_other_names(self, names: Mapping[str, str]) -> "Index":
+        return Index(self, names)
+
+    def has_other_name(self, identifier: str) -> bool:
+        return identifier in self._with_other_names
 
     def find(self, text: str) -> list[Found]:
         runs = list(_RUN.finditer(text))

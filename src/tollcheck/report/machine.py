@@ -8,8 +8,9 @@ import msgspec
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import plain
-from tollcheck.core.readings import Note, Settled
-from tollcheck.core.results import Batch, Movement, Reconciliation, StatementResult, Status
+from tollcheck.core.readings import Settled
+from tollcheck.core.records import Kind
+from tollcheck.core.results import Batch, Movement, NotBooked, Reconciliation, StatementResult, Status
 from tollcheck.rules import procedure
 
 FORMAT_VERSION = 1
@@ -31,13 +32,19 @@ def as_json(result: Reconciliation) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
 
 
-def _number(value: Decimal | None) -> msgspec.Raw | None:
+def number(value: Decimal | None) -> msgspec.Raw | None:
     return None if value is None else msgspec.Raw(plain(value))
+
+
+def _given(**keys: object) -> Json:
+    """The keys that say something. A result under no option has none of them."""
+    return {key: value for key, value in keys.items() if value}
 
 
 def _answer(statement: StatementResult) -> Json:
     return {
         "statement_id": statement.statement_id,
+        **_given(processor=statement.processor, options=statement.options),
         "movements_without_note": [
             {"batch_id": batch.batch_id, "ref": each.ref} for batch, each in statement.movements(Status.NO_NOTE)
         ],
@@ -46,25 +53,33 @@ def _answer(statement: StatementResult) -> Json:
             for batch, each in statement.movements(Status.HELD)
             if each.held
         ],
-        "notes_not_booked": [{"ref": note.ref} for note in statement.notes_not_booked],
-        "batches": [
-            {
-                "batch_id": batch.batch_id,
-                "provided_kg": _number(batch.provided),
-                "returned_kg": _number(batch.returned),
-                "output_kg": _number(batch.output),
-                "balance_kg": _number(batch.balance),
-                "verdict": batch.verdict,
-                "cites": [
-                    {"ref": each.ref, "line": each.line.text.strip()}
-                    for each in batch.movements
-                    if each.status is Status.CITED and each.line
-                ],
-            }
-            for batch in statement.batches
-        ],
+        "notes_not_booked": [{"ref": each.note.ref, **_given(transit=each.transit)} for each in statement.not_booked],
+        "batches": [_batch_answer(batch, statement) for batch in statement.batches],
         "observations": [{"topic": each.topic, "text": each.text} for each in statement.observations],
         "format_version": FORMAT_VERSION,
+    }
+
+
+def _batch_answer(batch: Batch, statement: StatementResult) -> Json:
+    return {
+        "batch_id": batch.batch_id,
+        "provided_kg": number(batch.provided),
+        "returned_kg": number(batch.returned),
+        "output_kg": number(batch.output),
+        **({"byproduct_kg": number(batch.byproduct)} if batch.has(Kind.BYPRODUCT) else {}),
+        "balance_kg": number(batch.balance),
+        "verdict": batch.verdict,
+        "cites": [
+            {"ref": each.ref, "line": each.line.text.strip()}
+            | _given(within_tolerance=each.is_within_tolerance, read_by=each.decided and each.decided.by)
+            for each in batch.movements
+            if each.status is Status.CITED and each.line
+        ],
+        **_given(
+            provisional=statement.is_provisional(batch),
+            materials=[{"material": each.material, "balance_kg": number(each.balance)} for each in batch.materials],
+            decided=[{"ref": each.ref, "read_by": each.decided.by} for each in batch.movements if each.decided],
+        ),
     }
 
 
@@ -85,9 +100,12 @@ def _statement(statement: StatementResult) -> Json:
     return {
         "statement_id": statement.statement_id,
         "file": statement.file,
+        "processor": statement.processor or None,
         "unit": statement.unit,
-        "batches": [_batch(batch) for batch in statement.batches],
-        "notes_not_booked": [_not_booked(note) for note in statement.notes_not_booked],
+        "options": statement.options,
+        "batches": [_batch(batch) | {"provisional": statement.is_provisional(batch)} for batch in statement.batches],
+        "within_tolerance": {kind: number(each) for kind, each in statement.within_tolerance.items()},
+        "notes_not_booked": [_not_booked(each) for each in statement.not_booked],
         "observations": [
             {"topic": each.topic, "text": each.text, "lines": _lines(each.lines)} for each in statement.observations
         ],
@@ -97,23 +115,35 @@ def _statement(statement: StatementResult) -> Json:
     }
 
 
-def _not_booked(note: Note) -> Json:
+def _not_booked(each: NotBooked) -> Json:
+    note = each.note
     noted = note.reading.quantity if isinstance(note.reading, Settled) else None
-    return {"ref": note.ref, "noted": _number(noted), "lines": _lines(note.lines)}
+    return {
+        "ref": note.ref,
+        "noted": number(noted),
+        "transit": each.transit,
+        "booked_in": each.booked_in or None,
+        "lines": _lines(note.lines),
+    }
 
 
 def _batch(batch: Batch) -> Json:
     def numbers(record: object, names: str) -> Json:
-        return {name: _number(getattr(record, name)) for name in names.split()}
+        return {name: number(getattr(record, name)) for name in names.split()}
 
     terms = batch.terms
     return {
         "batch_id": batch.batch_id,
         "verdict": batch.verdict,
         "rule": batch.verdict and procedure.TEST_OF[batch.verdict].rule,
-        **numbers(batch, "provided returned output balance allowance shortfall excess"),
+        **numbers(batch, "provided returned output byproduct balance tolerated allowance shortfall excess"),
+        "tested": numbers(batch.tested, "loss consumed output") | {"periods": batch.tested.periods},
+        "materials": [
+            {"material": each.material} | numbers(each, "provided returned balance") for each in batch.materials
+        ],
         "yield_bp": batch.yield_bp,
-        "stated": numbers(batch.stated, "provided consumed returned loss output") | {"line": _line(batch.stated.line)},
+        "stated": numbers(batch.stated, "opening provided consumed returned loss closing output")
+        | {"line": _line(batch.stated.line)},
         "terms": terms
         and numbers(terms, "authorised yield_min_bp yield_max_bp loss_allowance_bp")
         | {"contract_status": terms.contract_status},
@@ -127,9 +157,12 @@ def _movement(movement: Movement) -> Json:
         "ref": movement.ref,
         "kind": movement.kind,
         "status": movement.status,
-        "booked": _number(movement.booked),
-        "noted": _number(movement.noted),
-        "difference": _number(movement.difference),
+        "booked": number(movement.booked),
+        "noted": number(movement.noted),
+        "difference": number(movement.difference),
+        "within_tolerance": movement.is_within_tolerance,
+        "read_by": movement.decided.by if movement.decided else "rules",
+        "reason": movement.decided and movement.decided.why,
         "line": movement.line and _line(movement.line),
         "booked_lines": _lines(movement.booked_lines),
         "held": held
@@ -137,7 +170,7 @@ def _movement(movement: Movement) -> Json:
             "reason": held.reason,
             "why": procedure.why_held(held),
             "lines": _lines(held.lines),
-            "candidates": [_number(each) for each in held.candidates],
+            "candidates": [number(each) for each in held.candidates],
         },
         "working": [
             _line(step.line) | {"used": step.used, "why": step.why, "rule": step.rule or None}

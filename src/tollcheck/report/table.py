@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from tollcheck.core.records import Kind
 from tollcheck.core.results import Batch, Movement, Reconciliation, StatementResult, Status, Verdict
-from tollcheck.report.wording import counted, figure, per_cent, printable, quoted
+from tollcheck.report.wording import counted, figure, per_cent, printable, qualifiers, quoted
 from tollcheck.rules.procedure import TEST_OF, why_held
 
-_HEADINGS = ("Batch", "Provided", "Consumed", "Returned", "Loss", "Output", "Balance", "Yield %", "Band %", "Verdict")
+_HEADINGS = (
+    *("Batch", "Opening", "Provided", "Consumed", "Returned", "Loss", "Closing", "Output", "By-product", "Balance"),
+    *("Yield %", "Band %", "Verdict"),
+)
 
 
 def as_table(result: Reconciliation) -> str:
@@ -24,12 +28,17 @@ def movement_summary(movement: Movement, unit: str) -> str:
     difference = (
         f"difference {figure(movement.difference, signed=True)} {unit}" if movement.difference else "they agree"
     )
-    return f"{booked}, noted {figure(movement.noted)} {unit}, {difference}"
+    return f"{booked}, noted {figure(movement.noted)} {unit}, {difference}{qualifiers(movement)}"
 
 
 def _statement(statement: StatementResult) -> Iterator[str]:
-    yield f"Statement {statement.statement_id}  ({statement.file}; quantities in {statement.unit})"
-    findings = [line for batch in statement.batches for line in _findings(batch, statement.unit)]
+    whose = f" of {statement.processor}" if statement.processor else ""
+    yield f"Statement {statement.statement_id}{whose}  ({statement.file}; quantities in {statement.unit})"
+    if statement.options:
+        yield f"Options: {', '.join(statement.options)}"
+    findings = [line for batch in statement.batches for line in _findings(batch, statement)]
+    if totals := [f"{kind} {figure(each, signed=True)}" for kind, each in statement.within_tolerance.items()]:
+        findings.append(f"  Noted less booked, over all differences within tolerance: {', '.join(totals)}")
     if findings:
         yield from ("", "Findings", *findings)
     if statement.observations:
@@ -38,14 +47,20 @@ def _statement(statement: StatementResult) -> Iterator[str]:
         yield f"  - {observation.text}"
         yield from (f"      {quoted(line)}" for line in observation.lines)
     yield ""
-    yield from _columns([_HEADINGS, *map(_row, statement.batches)])
+    absent = {"Opening", "Closing"} if "carry_stock" not in statement.options else set()
+    absent |= set() if any(batch.has(Kind.BYPRODUCT) for batch in statement.batches) else {"By-product"}
+    rows = [_HEADINGS, *(_row(batch, statement) for batch in statement.batches)]
+    yield from in_columns(
+        [[cell for name, cell in zip(_HEADINGS, row, strict=True) if name not in absent] for row in rows]
+    )
     yield ""
 
 
-def _findings(batch: Batch, unit: str) -> Iterator[str]:
-    movements = [each for each in batch.movements if each.status is not Status.AGREES]
+def _findings(batch: Batch, statement: StatementResult) -> Iterator[str]:
+    unit = statement.unit
+    movements = [each for each in batch.movements if each.status is not Status.AGREES or each.decided]
     if movements or batch.verdict is not Verdict.WITHIN_TERMS:
-        yield f"  {batch.batch_id}  {_verdict(batch, unit)}"
+        yield f"  {batch.batch_id}  {verdict_summary(batch, statement)}"
     for movement in movements:
         yield f"    {movement.ref}: {movement_summary(movement, unit)}"
         if movement.held:
@@ -56,40 +71,50 @@ def _findings(batch: Batch, unit: str) -> Iterator[str]:
             yield f"      {quoted(movement.line or movement.booked_lines[0])}"
 
 
-def _verdict(batch: Batch, unit: str) -> str:
+def verdict_summary(batch: Batch, statement: StatementResult) -> str:
     if batch.verdict is None:
-        return f"no verdict: {'it waits for a held note' if batch.terms else 'the contract has no terms for it'}"
+        is_held = any(each.held for each in batch.movements)
+        why = "it waits for a held note" if is_held else "its yield cannot be told"
+        return f"no verdict: {why if batch.terms else 'the contract has no terms for it'}"
     test = TEST_OF[batch.verdict]
-    detail = ""
+    return "; ".join([f"{batch.verdict} ({test.rule}): {test.wording}", *_grounds(batch, statement)])
+
+
+def _grounds(batch: Batch, statement: StatementResult) -> Iterator[str]:
+    unit, to_date = statement.unit, " to date" * (batch.tested.periods > 1)
     if batch.verdict is Verdict.LOSS_OVER_ALLOWANCE and batch.allowance is not None:
-        detail = f"; loss {figure(batch.stated.loss)} {unit}, allowance {figure(batch.allowance)} {unit}"
+        yield f"loss{to_date} {figure(batch.tested.loss)} {unit}, allowance {figure(batch.allowance)} {unit}"
     elif batch.verdict is Verdict.UNRECONCILED and batch.balance is not None:
-        detail = f"; balance {figure(batch.balance, signed=True)} {unit}"
+        yield f"balance {figure(batch.balance, signed=True)} {unit}"
+        yield from (f"{each.material} {figure(each.balance, signed=True)}" for each in batch.materials if each.balance)
     elif batch.shortfall is not None:
-        detail = f"; shortfall {figure(batch.shortfall)} {unit}"
+        yield f"shortfall{to_date} {figure(batch.shortfall)} {unit}"
     elif batch.excess is not None:
-        detail = f"; excess {figure(batch.excess)} {unit}"
-    elif batch.verdict is Verdict.WITHIN_TERMS:
-        detail = ", but the booking differs from the notes"
-    return f"{batch.verdict} ({test.rule}): {test.wording}{detail}"
+        yield f"excess{to_date} {figure(batch.excess)} {unit}"
+    elif statement.is_provisional(batch):
+        yield "provisional, since a file was not read"
+    elif batch.verdict is Verdict.WITHIN_TERMS and any(each.difference for each in batch.movements):
+        yield "but the booking differs from the notes"
 
 
-def _row(batch: Batch) -> tuple[str, ...]:
+def _row(batch: Batch, statement: StatementResult) -> tuple[str, ...]:
     def cell(value: Decimal | None, signed: bool = False) -> str:
         return "held" if value is None else figure(value, signed)
 
-    terms = batch.terms
+    terms, row = batch.terms, batch.stated
+    undecided = "(held)" if any(each.held for each in batch.movements) else "(no yield)"
     return (
         batch.batch_id,
-        *map(cell, (batch.provided, batch.stated.consumed, batch.returned, batch.stated.loss, batch.output)),
+        *map(cell, (row.opening, batch.provided, row.consumed, batch.returned, row.loss, row.closing)),
+        *map(cell, (batch.output, batch.byproduct)),
         cell(batch.balance, signed=True),
         "-" if batch.yield_bp is None else per_cent(batch.yield_bp),
         f"{per_cent(terms.yield_min_bp)}-{per_cent(terms.yield_max_bp)}" if terms else "-",
-        batch.verdict or ("(held)" if terms else "(no terms)"),
+        (batch.verdict or (undecided if terms else "(no terms)")) + " (provisional)" * statement.is_provisional(batch),
     )
 
 
-def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def in_columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for first, *figures, verdict in rows:
         cells = [cell.rjust(width) for cell, width in zip(figures, widths[1:], strict=False)]

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import plain
+from tollcheck.core.results import Movement
 
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONGEST_QUOTE = 400
@@ -22,6 +23,11 @@ def per_cent(basis_points: Decimal | int) -> str:
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def qualifiers(movement: Movement) -> str:
+    decided = f", as read by {movement.decided.by} ({movement.decided.why})" if movement.decided else ""
+    return f"{', within tolerance' * movement.is_within_tolerance}{decided}"
 
 
 def quoted(line: Line) -> str:

@@ -27,7 +27,9 @@ def options_suggested(
         yield suggest("the statement shows stock left with the processor, which is not counted", "carry_stock = true")
     if options.basis != "dry" and any(note.dry and note.dry != note.reading for note in notes):
         yield suggest("notes state a dry weight, which is not counted", 'basis = "dry"')
-    if options.output_basis != "accepted" and any(each.note.rejects for each in movements if each.note and each.kind is Kind.OUTPUT):
+    if options.output_basis != "accepted" and any(
+        each.note.rejects for each in movements if each.note and each.kind is Kind.OUTPUT
+    ):
         yield suggest("rejects are counted as output", 'output_basis = "accepted"')
     small = [
         each

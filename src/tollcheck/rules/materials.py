@@ -26,7 +26,9 @@ def by_material(reading: Settled, movement: Movement, row: BatchRow) -> dict[str
     names = [each.material for each in row.materials]
     on_note = named_in((line.text for line in movement.note.lines), names) if movement.note else set()
     booked = named_in((booking.material for booking in movement.bookings), names)
-    stated = {each.material for each in row.materials if (each.provided if movement.kind is Kind.ISSUE else each.returned)}
+    stated = {
+        each.material for each in row.materials if (each.provided if movement.kind is Kind.ISSUE else each.returned)
+    }
     shares: dict[str, Decimal] = defaultdict(Decimal)
     for part in reading.parts or [Part(reading.quantity, reading.line)]:
         on_row = named_in([part.label or part.line.text], names) if reading.parts or len(on_note) < 2 else set()

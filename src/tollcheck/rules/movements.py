@@ -82,11 +82,11 @@ def _held(reason: Reason, reading: Settled, detail: str = "") -> Held:
 
 def _on_basis(note: Note, kind: Kind, options: Options) -> Settled | Held:
     reading = note.reading
-    if isinstance(reading, Held) or reading.cancelled:
-        return reading
-    is_accepted = kind is Kind.OUTPUT and options.output_basis == "accepted" and note.accepted is not None
+    is_accepted = kind is Kind.OUTPUT and options.output_basis == "accepted"
     if options.basis != "dry":
         return note.accepted if is_accepted and note.accepted else reading
+    if isinstance(reading, Held) or reading.cancelled:
+        return reading
     if is_accepted and note.rejects:
         return _held(Reason.NO_DRY_WEIGHT, reading, "for what was accepted")
     return note.dry or Held(Reason.NO_DRY_WEIGHT, (reading.line,))

@@ -11,7 +11,8 @@ from tollcheck.sources.tables.splitting import separators_in, split
 
 def read_aliases(path: Path) -> tuple[Alias, ...]:
     """Without a header, the booked number comes first."""
-    booked, note, aliases = 0, 1, []
+    booked, note = 0, 1
+    aliases: list[Alias] = []
     for line in read_lines(path, may_be_empty=True):
         cells = next((split(line, separator) for separator in separators_in(line)), [])
         headed = [next((name for name in ("booked", "note") if name in words_of(cell)), "") for cell in cells]

@@ -39,5 +39,7 @@ def _inside(folder: Path, depth: int) -> Iterator[Path]:
             elif depth < _DEEPEST:
                 yield from _inside(path, depth + 1)
         # A text file is taken for a packet unseen, so that an emptied one is refused and not passed over.
-        elif path.stem.casefold() not in _NOT_PACKETS and ((path.suffix.lower() == ".txt" and not depth) or is_packet(path)):
+        elif path.stem.casefold() not in _NOT_PACKETS and (
+            (path.suffix.lower() == ".txt" and not depth) or is_packet(path)
+        ):
             yield path

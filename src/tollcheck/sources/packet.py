@@ -12,8 +12,8 @@ from tollcheck.core.records import Contract, Paperwork, Statement, pin_for
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.formats import Format, format_of, lines_of, read_lines
 from tollcheck.sources.formats.blobs import read_blob
-from tollcheck.sources.statement.printed import printed_terms
 from tollcheck.sources.statement import StatementFile, fit_together
+from tollcheck.sources.statement.printed import printed_terms
 from tollcheck.sources.tables.rows import no_table
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 

@@ -12,8 +12,8 @@ from tollcheck.sources.aliases import read_aliases
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.formats import read_lines
 from tollcheck.sources.notes import PageProgress, is_system_file, read_paperwork
-from tollcheck.sources.statement.printed import printed_terms
 from tollcheck.sources.statement import StatementFile, fit_together
+from tollcheck.sources.statement.printed import printed_terms
 from tollcheck.sources.tables.rows import no_table
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 
@@ -71,7 +71,15 @@ def read_files(files: Files, contracts: Contracts, progress: PageProgress | None
     aliases = [path for path in files.others if path.stem.casefold() == "aliases"]
     read = [*map(str, (*files.tables, *aliases)), *contract.site_files, *notes.files]
     skipped = [*(str(path) for path in files.others if str(path) not in read), *notes.skipped]
-    return Paperwork(statement, contract, tuple(notes.documents), tuple(read), tuple(skipped), tuple(notes.unread), tuple(alias for path in aliases for alias in read_aliases(path)))
+    return Paperwork(
+        statement,
+        contract,
+        tuple(notes.documents),
+        tuple(read),
+        tuple(skipped),
+        tuple(notes.unread),
+        tuple(alias for path in aliases for alias in read_aliases(path)),
+    )
 
 
 def _named(folder: Path, stem: str) -> tuple[Path, ...]:
@@ -105,4 +113,12 @@ def _statement(files: Files, contract: Contract) -> Statement:
     named = [line.text for line in prose[:30] if re.search("period|statement|month", line.text, re.I)]
     period = contract.options.period(next(filter(None, map(period_in, [*named, files.statement_id])), None))
     terms = tuple(printed_terms(prose))
-    return Statement(files.statement_id, str(files.statement), tuple(rows), fit_together(rows, bookings), terms, period, shows_stock=main.shows_stock)
+    return Statement(
+        files.statement_id,
+        str(files.statement),
+        tuple(rows),
+        fit_together(rows, bookings),
+        terms,
+        period,
+        shows_stock=main.shows_stock,
+    )

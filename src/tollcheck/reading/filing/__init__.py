@@ -1,32 +1,85 @@
 """Tie each piece of paperwork to the reference that it is a note for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document
+from tollcheck.core.readings import Held, Reason
 from tollcheck.reading.filing.cutting import cut
-from tollcheck.reading.filing.pieces import Filed, Filing, Piece, is_mail
+from tollcheck.reading.filing.numbers import misread, own_number, second_numbers, sort_aliases
+from tollcheck.reading.filing.pieces import Filed, Filing, Piece, has_weight, is_mail
+from tollcheck.reading.filing.relations import relate
 from tollcheck.reading.filing.tying import tie_loose
 from tollcheck.reading.paper import Setting, Sheet
 
 __all__ = ["Filed", "file_notes"]
 
 
-def file_notes(documents: Sequence[Document], setting: Setting) -> Filing:
-    """Every note among the documents, booked or not, keyed by the identity of its reference."""
-    filing, seen = Filing(), set()
-    pieces: list[Piece] = []
-    for document in documents:
-        text = tuple(filter(None, (" ".join(line.text.split()) for line in document.lines)))
-        if text not in seen:
-            seen.add(text)
-            pieces.extend(cut(document.lines, setting))
+def file_notes(documents: Sequence[Document], setting: Setting) -> tuple[Filing, Setting]:
+    """Every note among the documents, booked or not, and the setting with the other numbers that they go by."""
+    documents = _distinct(documents)
+    pieces = [piece for document in documents for piece in cut(document.lines, setting)]
+    plain, contested = sort_aliases([*setting.aliases, *second_numbers(pieces, setting)], setting)
+    if plain:
+        setting = replace(setting, refs=setting.refs.with_other_names(plain))
+        pieces = [piece for document in documents for piece in cut(document.lines, setting)]
+    filing = Filing()
     tie_loose(pieces, filing, setting)
     tied = [piece for piece in pieces if piece.ref]
     for piece in tied:
         filing.of(piece.ref).sheets.append(Sheet(tuple(piece.lines)))
-    for piece in (piece for piece in tied if not piece.is_entry):
+    relate(filing, setting)
+    _hold_rivals(filing, pieces, contested, setting)
+    _hold_misread(filing, pieces, setting)
+    _lend_mentions(filing, tied, setting)
+    return filing, setting
+
+
+def _distinct(documents: Sequence[Document]) -> list[Document]:
+    by_text: dict[tuple[str, ...], Document] = {}
+    for document in documents:
+        by_text.setdefault(tuple(filter(None, (" ".join(line.text.split()) for line in document.lines))), document)
+    return list(by_text.values())
+
+
+def _hold_rivals(filing: Filing, pieces: Sequence[Piece], contested: dict[str, list[str]], setting: Setting) -> None:
+    """A booking is held if two notes could be its own: two by other numbers, or one by another and one by its own."""
+    for booked, names in contested.items():
+        keys = set(map(identity, names))
+        rivals = [each for each in pieces if identity(each.ref) in keys or identity(own_number(each.lines)) in keys]
+        if rivals:
+            filed = filing.of(setting.refs.spelling(booked))
+            filed.sheets = filed.sheets or [Sheet(tuple(each.lines)) for each in rivals]
+            filed.held = Held(Reason.TWO_NOTES, tuple(each.lines[0] for each in rivals), detail=", ".join(names))
+            for key in (key for key in keys if key not in setting.refs):
+                filing.notes.pop(key, None)
+    for filed in (each for each in filing.notes.values() if setting.refs.has_other_name(each.ref)):
+        forms = [sheet.lines for sheet in filed.sheets if has_weight(sheet.lines) and not is_mail(sheet.lines)]
+        numbered = {identity(own_number(lines)): lines[0] for lines in forms}
+        if identity(filed.ref) in numbered and any(
+            key != identity(filed.ref) and key in setting.refs for key in numbered
+        ):
+            filed.held = Held(Reason.TWO_NOTES, tuple(numbered.values()))
+
+
+def _hold_misread(filing: Filing, pieces: Sequence[Piece], setting: Setting) -> None:
+    strays = [piece for piece in pieces if piece.lines[0].page and piece.ref not in setting.refs]
+    lacking = [ref for ref in setting.refs if identity(ref) not in filing.notes] if strays else []
+    for piece in strays:
+        for ref, line in misread(piece, lacking):
+            filed = filing.of(ref)
+            filed.sheets.append(Sheet(tuple(piece.lines)))
+            filed.held = Held(Reason.UNSURE_SCAN, (line,), detail="its number may be this one")
+            filing.notes.pop(identity(piece.ref), None)
+
+
+def _lend_mentions(filing: Filing, pieces: Sequence[Piece], setting: Setting) -> None:
+    """A note that speaks of another is read with that one too, unless it is a movement or a version in its own right."""
+    for piece in (piece for piece in pieces if not piece.is_entry):
+        filed = filing.notes.get(identity(piece.ref))
+        if filed is None or (filed.reversal and piece.ref in setting.refs):
+            continue
         for ref in dict.fromkeys(found.identifier for line in piece.lines for found in setting.refs.find(line.text)):
             if identity(ref) != identity(piece.ref) and (identity(ref) in filing.notes or is_mail(piece.lines)):
                 filing.of(ref).sheets.append(Sheet(tuple(piece.lines), borrowed=True))
-    return filing

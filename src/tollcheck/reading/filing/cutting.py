@@ -7,6 +7,7 @@ from itertools import pairwise
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.reading.filing.headings import Heading, heading_in
+from tollcheck.reading.filing.numbers import own_number
 from tollcheck.reading.filing.pieces import NUMBERED, Piece, has_weight, is_mail, tokenised
 from tollcheck.reading.layout.pages import is_continuation
 from tollcheck.reading.paper import Setting
@@ -14,6 +15,7 @@ from tollcheck.reading.paper import Setting
 _RULE = re.compile(r"\s*(?:[-=_*~#] ?){10,}\s*$")
 _SUM = re.compile(r"total|\bsum\b|^[\W\d]*(?:kg)?$", re.I)
 _PAGE_NUMBER = re.compile(r"\b(?:page|sheet|p\.) ?(\d{1,4})(?: ?(?:of|/) ?(\d{1,4}))?\b", re.I)
+_SLIP = re.compile(r"correct|amend|adjust|cancel|void|re-?weigh|continu|memo", re.I)
 _MARGIN = 30  # the most lines that stand over or under a day book's entries
 
 
@@ -87,12 +89,16 @@ def _day_book(lines: Sequence[Line], setting: Setting) -> list[Piece]:
 def _sheets(lines: Sequence[Line], setting: Setting) -> list[Piece]:
     if is_mail(lines):
         headings = filter(None, (heading_in(line, setting) for line in lines))
-        return [Piece(list(lines), next((each.ref for each in headings if _may_head(each)), ""))]
+        return [Piece(list(lines), next((each.ref for each in headings if _may_head(each, [])), ""))]
     return [part for piece in _notes(lines, setting) for part in _parts(piece, setting)]
 
 
-def _may_head(heading: Heading) -> bool:
-    return heading.is_booked or not heading.points_away
+def _may_head(heading: Heading, so_far: Sequence[Line]) -> bool:
+    """A note with a number of its own is not the note for a booking that it only mentions. A slip may be."""
+    if not heading.is_booked:
+        return not heading.points_away
+    own = own_number(so_far) if heading.is_a_mention else ""
+    return not own or identity(own) == identity(heading.ref) or any(_SLIP.search(line.text) for line in so_far)
 
 
 def _notes(lines: Sequence[Line], setting: Setting) -> list[Piece]:
@@ -103,7 +109,7 @@ def _notes(lines: Sequence[Line], setting: Setting) -> list[Piece]:
         is_after_rule = bool(gap) and _is_rule(piece.lines[gap - 1])
         if _is_empty(line):
             gap = gap if is_after_rule and not _is_rule(line) else len(piece.lines) + 1
-        elif (heading := heading_in(line, setting)) and not piece.ref and _may_head(heading):
+        elif (heading := heading_in(line, setting)) and not piece.ref and _may_head(heading, [*piece.lines[:20], line]):
             piece.ref, piece.heading, gap = heading.ref, heading.before, 0
         elif heading and piece.ref and _starts_note(piece, line, heading, gap):
             start = gap or len(piece.lines)

@@ -14,6 +14,8 @@ _POINTS_AWAY = re.compile(
     r"\b[\s\w]{0,18}[\s.:#(]*$",
     re.I,
 )
+_MENTIONS = re.compile(r"\b(?:from|ex|against|using|see|previous|earlier|last|follows|same as)\b[\s\w]{0,18}[\s.:#(]*$")
+_AMENDED = re.compile(r"(.+?)(?:-\d|[-/]?[A-Z]\d?|[-/ ]?rev\d?)", re.I)
 
 
 class Heading(NamedTuple):
@@ -22,6 +24,10 @@ class Heading(NamedTuple):
     ref: str
     before: str
     is_booked: bool
+
+    @property
+    def is_a_mention(self) -> bool:
+        return bool(_MENTIONS.search(self.before + " "))
 
     @property
     def points_away(self) -> bool:
@@ -39,8 +45,11 @@ def heading_in(line: Line, setting: Setting) -> Heading | None:
 
 
 def _is_of_a_series(code: re.Match[str], setting: Setting) -> bool:
-    if shape_of(code[1]) not in setting.refs.shapes or setting.batches.find(code[1]):
+    if setting.batches.find(code[1]):
         return False
+    if shape_of(code[1]) not in setting.refs.shapes:
+        amended = _AMENDED.fullmatch(code[1])
+        return bool(amended and amended[1] in setting.refs)
     if not code[1].isdigit():
         return True
     is_labelled = any(each.start(1) == code.start() for each in NUMBERED.finditer(code.string))

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
+from tollcheck.core.readings import Held
 from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.paper import Setting, Sheet
 from tollcheck.reading.tokens import Token, tokenise
@@ -35,13 +37,22 @@ class Piece:
         return {identity(found) for line in self.lines for found in pattern.findall(line.text)}
 
 
+class Reversal(NamedTuple):
+    """`of` is the note that it names, if it names one."""
+
+    of: str
+    is_rework: bool
+
+
 @dataclass(slots=True)
 class Filed:
-    """One reference's paperwork. `contested` is the first line of a continuation that may be another note's."""
+    """One reference's paperwork. It is `held` if filing alone has shown a doubt. `successors` say they replace it."""
 
     ref: str
     sheets: list[Sheet] = field(default_factory=list)
-    contested: Line | None = None
+    held: Held | None = None
+    reversal: Reversal | None = None
+    successors: list["Filed"] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tollcheck.core.identifiers import identity
+from tollcheck.core.readings import Held, Reason
 from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, is_mail, tokenised
 from tollcheck.reading.layout.pages import announces, is_continuation
 from tollcheck.reading.paper import Setting
@@ -41,7 +42,7 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
             filing.untied.append(piece.lines[0])
             owners = {piece.above.ref} if continues and piece.above and piece.above.ref else set()
         for ref in sorted(owners):
-            filing.of(ref).contested = piece.lines[0]
+            filing.of(ref).held = Held(Reason.CONTINUATION_SHARED, (piece.lines[0],))
 
 
 def _may_correct(piece: Piece, setting: Setting) -> bool:
@@ -57,7 +58,7 @@ def _own_number(piece: Piece) -> str:
         return ""
     own = found[1]
     is_a_ticket = piece.above and identity(own) in piece.labelled(TICKET) and not TICKET.search(piece.lines[0].text)
-    return own if len(own) > 2 and not is_a_ticket and has_weight(piece.lines) else ""
+    return own if len(own) > 2 - (not own.isdigit()) and not is_a_ticket and has_weight(piece.lines) else ""
 
 
 class _Notes:

@@ -33,7 +33,7 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
         lines, separator = [], ""
         for line, column in message.body:
             separator = separator if separator and separator in line.text else separator_of(line.text)
-            lines.append(_tokens(line, column, ref, setting, separator))
+            lines.append(_less_ignored(_tokens(line, column, ref, setting, separator), sheet))
         lines = [
             []
             if tokens and _UNTICKED.match(tokens[0].line.text) and not _TICKED.search(tokens[0].line.text)
@@ -41,6 +41,8 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
             for tokens in lines
         ]
         if subject := leaf.headers.get("subject"):
+            subject[:] = _less_ignored(subject, sheet)
+        if subject:
             leaf.passages.append(Passage(leaf, subject))
         leaf.passages.extend(_passages(leaf, lines))
         for passage in leaf.passages:
@@ -87,6 +89,18 @@ def _tokens(line: Line, column: int, ref: str, setting: Setting, separator: str 
     for token in tokens:
         token.line = line
     return tokens
+
+
+def _less_ignored(tokens: list[Token], sheet: Sheet) -> list[Token]:
+    if not sheet.ignored:
+        return tokens
+    kept, opens_cell = [], False
+    for token in tokens:
+        opens_cell = opens_cell or token.opens_cell
+        if not any(at == token.line.number and start <= token.start < end for at, start, end in sheet.ignored):
+            token.opens_cell, opens_cell = opens_cell, False
+            kept.append(token)
+    return kept if any(token.sort is not Sort.MARK for token in kept) else []
 
 
 def _passages(leaf: Leaf, lines: list[list[Token]]) -> Iterator[Passage]:

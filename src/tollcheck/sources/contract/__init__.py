@@ -91,7 +91,9 @@ def _read(path: Path) -> Keys | Sequence[Line]:
 
 def _entry(keys: Keys, statement_id: str) -> Keys:
     """One file may hold the contracts of many statements, each under its id."""
-    if any(key in keys.values for key in (*BOUNDS, AUTHORISED)) or not all(isinstance(each, dict) for each in keys.values.values() if each != 1):
+    if any(key in keys.values for key in (*BOUNDS, AUTHORISED)) or not all(
+        isinstance(each, dict) for each in keys.values.values() if each != 1
+    ):
         return keys
     if statement_id not in keys.values:
         remedy = f'Give its terms at the top level, or under the key "{statement_id}".'

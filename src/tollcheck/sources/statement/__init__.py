@@ -1,22 +1,19 @@
 """A statement's batch rows and movement detail."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import ZERO, total
-from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
+from tollcheck.core.quantities import total
+from tollcheck.core.records import BatchRow, Booking, Measure, Pin
 from tollcheck.sources.statement.batches import STOCK, batch_rows
 from tollcheck.sources.statement.detail import KIND_COLUMNS, Detail
 from tollcheck.sources.tables.figures import Figures
-from tollcheck.sources.tables.headers import words_of
 from tollcheck.sources.tables.rows import find_tables
-from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL, KIND_WORDS, STATEMENT_SHAPES, Shape
-from tollcheck.sources.tables.table import Row
+from tollcheck.sources.tables.shapes import BATCH_ROWS, STATEMENT_SHAPES, Shape
 
 
 class StatementFile:

@@ -1,19 +1,18 @@
 """The movement detail as bookings."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import ZERO, total
-from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
+from tollcheck.core.quantities import total
+from tollcheck.core.records import Booking, Kind, Pin
 from tollcheck.sources.tables.figures import Figures
 from tollcheck.sources.tables.headers import words_of
-from tollcheck.sources.tables.rows import find_tables
-from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL, KIND_WORDS, STATEMENT_SHAPES, Shape
+from tollcheck.sources.tables.shapes import DETAIL, KIND_WORDS
 from tollcheck.sources.tables.table import Row
 
 KIND_COLUMNS = {"provided": Kind.ISSUE, "returned": Kind.RETURN, "output": Kind.OUTPUT, "byproduct": Kind.BYPRODUCT}
@@ -94,5 +93,3 @@ def _kind(row: Row, pin: Pin) -> Kind:
         return kinds[0] if kinds else Kind.OUTPUT
     remedy = "Use issue, return, output or byproduct, or say in the contract which it is:"
     raise InputError(row.line, f'"{written[:40]}" is not a kind of movement', remedy, {"kinds": {"issue": written}})
-
-

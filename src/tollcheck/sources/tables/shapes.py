@@ -76,14 +76,27 @@ _DETAIL_FIELDS = [
 ]
 DETAIL = Shape(
     "movement detail",
-    [("kind", "kind type"), ("quantity", "quantity qty net nett weight"), *_DETAIL_FIELDS, ("kind", "movement"), _MATERIAL],
+    [
+        ("kind", "kind type"),
+        ("quantity", "quantity qty net nett weight"),
+        *_DETAIL_FIELDS,
+        ("kind", "movement"),
+        _MATERIAL,
+    ],
     ("reference", "kind", "quantity"),
     ("quantity",),
     f"{_NO_QUANTITY.replace(' charge', '')} gross tare running cumulative",
 )
 DETAIL_BY_KIND = Shape(
     "movement detail",
-    [("byproduct", "byproduct"), ("returned", _RETURNED), ("output", _OUTPUT), ("provided", _PROVIDED), *_DETAIL_FIELDS, _MATERIAL],
+    [
+        ("byproduct", "byproduct"),
+        ("returned", _RETURNED),
+        ("output", _OUTPUT),
+        ("provided", _PROVIDED),
+        *_DETAIL_FIELDS,
+        _MATERIAL,
+    ],
     ("reference", "provided", "output"),
     ("provided", "returned", "output", "byproduct"),
     f"{_NO_QUANTITY} running cumulative",
@@ -102,4 +115,9 @@ CONTRACT_ROWS = Shape(
     ("authorised", "minimum", "maximum", "allowance"),
 )
 STATEMENT_SHAPES = (BATCH_ROWS, DETAIL, DETAIL_BY_KIND)
-KIND_WORDS = {Kind.BYPRODUCT: "byproduct scrap offcut offcuts trim seconds", Kind.RETURN: _RETURNED, Kind.OUTPUT: _OUTPUT, Kind.ISSUE: _PROVIDED}
+KIND_WORDS = {
+    Kind.BYPRODUCT: "byproduct scrap offcut offcuts trim seconds",
+    Kind.RETURN: _RETURNED,
+    Kind.OUTPUT: _OUTPUT,
+    Kind.ISSUE: _PROVIDED,
+}

@@ -1,0 +1,56 @@
+"""What the commands share: exit codes, options, and how a run ends."""
+
+from __future__ import annotations
+
+import sys
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from tollcheck.cli.progress import Progress
+
+if TYPE_CHECKING:
+    from tollcheck.core.results import Reconciliation
+
+
+class Exit(IntEnum):
+    RAN = 0
+    FOUND = 1
+    USAGE = 2
+    REFUSED = 3
+    GATE = 4
+
+
+PATH = click.Path(path_type=Path, readable=False)
+format_option = click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["table", "answer", "json", "csv"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="table for people; answer, json or csv for programs.",
+)
+contract_option = click.option(
+    "--contract", type=PATH, metavar="FILE", help="The contract, if not the one beside the statement."
+)
+
+
+def scans() -> Progress:
+    return Progress("scanned pages")
+
+
+def tell(error: Exception) -> None:
+    from tollcheck.report.wording import printable
+
+    click.echo(printable(f"tollcheck: {error}".split("\n")), err=True, nl=False)
+
+
+def finish(result: Reconciliation, text: str, strict: bool = False) -> NoReturn:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+    for error in {str(error): error for error in result.refused}.values():
+        tell(error)
+    found = strict and any(statement.has_findings for statement in result.statements)
+    click.get_current_context().exit(Exit.REFUSED if result.refused else Exit.FOUND if found else Exit.RAN)
