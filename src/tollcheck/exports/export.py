@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -15,27 +16,12 @@ from tollcheck.core.quantities import ZERO, unit_of
 from tollcheck.core.readings import Held, Reason
 from tollcheck.core.records import Kind, Lists, Measure, Pin, System
 from tollcheck.core.results import TableSeen
+from tollcheck.exports.rows import OWN_NUMBERS, QUANTITIES, join_rows, take_rows
 from tollcheck.reading import Reader
-from tollcheck.sources.tables.figures import Figures, is_figure
-from tollcheck.sources.tables.table import Row, Table, is_total
+from tollcheck.sources.tables.figures import Figures
+from tollcheck.sources.tables.table import Row, Table
 
 PRODUCT = frozenset({Kind.OUTPUT, Kind.BYPRODUCT})
-QUANTITIES = (
-    "quantity",
-    "gross",
-    "tare",
-    "first",
-    "second",
-    "out",
-    "in",
-    "returned",
-    "output",
-    "accepted",
-    "rejected",
-    "dry",
-)
-_OWN_NUMBERS = ("reference", "ticket", "document")
-_CARRIED_DOWN = (*_OWN_NUMBERS, "date", "party", "status", "kind", "from", "to", "batch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,16 +74,9 @@ class Export:
     _kinds: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        above: Row | None = None
-        for record in self.table.grid.records:
-            row = self.table.row(record)
-            if why := self._why_no_row(row, record.cells):
-                self.passed[row.line] = why
-                above = None if why == "a total" else above
-                continue
-            if above and not any(row[name] for name in _OWN_NUMBERS) and self._goes_on(row, above):
-                row.update({name: above[name] for name in _CARRIED_DOWN if name in row and not row[name]})
-            self.table.rows.append(above := row)
+        take_rows(self.table, self.booked, self.passed)
+        join_rows(self.table, self._first_figure, self.passed)
+        for row in self.table.rows:
             if not (ref := self._booked_as(row)):
                 self.passed[row.line] = "other traffic: it has no reference"
             elif meaning(row["status"], self.system.statuses) == "waiting":
@@ -108,24 +87,13 @@ class Export:
     def _booked_as(self, row: Row) -> str:
         """The row's reference, unless the statement books it by an alias, or by its ticket or document."""
         ref = identity(row["reference"])
-        others = (self.reader.booked_as.get(ref, ""), *(identity(row[name]) for name in _OWN_NUMBERS))
+        others = (self.reader.booked_as.get(ref, ""), *(identity(row[name]) for name in OWN_NUMBERS))
         return ref if ref in self.booked else next((each for each in others if each in self.booked), ref)
 
-    def _why_no_row(self, row: Row, cells: Sequence[str]) -> str:
-        is_numbered = any(re.search(r"\d", row[name]) and not is_total([row[name]]) for name in _OWN_NUMBERS)
-        if is_total(cells) and not (
-            is_numbered and not is_total([row["kind"], row["item"], next(filter(None, cells))])
-        ):
-            return "a total"
-        is_weighed = any(is_figure(row[name]) for name in QUANTITIES)
-        is_booked = identity(row["reference"]) in self.booked and sum(map(bool, cells)) > 2
-        return "" if is_weighed or is_booked else "a title, footer or remark"
-
-    def _goes_on(self, row: Row, above: Row) -> bool:
-        """A row that names nothing at all is a total. One with another party is that party's."""
-        is_described = any(row[name] for name in ("item", "kind", "batch", "from", "location", "remark", "gross"))
-        is_named_column = any(name in row for name in ("item", "kind"))
-        return (is_described or not is_named_column) and folded(row["party"]) in ("", folded(above["party"]))
+    def _first_figure(self, row: Row) -> Decimal:
+        with suppress(InputError):
+            return next((self.figures.number(row, name)[0] for name in QUANTITIES if row[name]), ZERO)
+        return ZERO
 
     @property
     def system(self) -> System:
@@ -169,7 +137,7 @@ class Export:
         status = meaning(row["status"], self.system.statuses)
         if row["status"] and not status:
             raise Doubt(Reason.UNEXPLAINED_REMARK, [row], f'the status is "{row["status"][:40]}"')
-        return status == "void"
+        return status == "void" or is_flagged(row)
 
     def written(self, row: Row, name: str) -> tuple[Decimal, str]:
         """A cell's figure and unit, as the row has them."""
@@ -210,8 +178,18 @@ class Export:
     def seen(self) -> TableSeen:
         passed = tuple(sorted(self.passed.items(), key=lambda each: each[0].number))
         rows = sum(row.line not in self.passed for row in self.table.rows)
-        return replace(self.table.seen(self.figures.mark), rows=rows, passed=passed, is_export=True)
+        return replace(
+            self.table.seen("," if self._points_may_mark_thousands else self.figures.mark),
+            rows=rows,
+            passed=passed,
+            is_export=True,
+        )
 
 
 def parties_of(rows: Iterable[Row]) -> set[str]:
     return {identity(folded(row["party"])) for row in rows if row["party"]}
+
+
+def is_flagged(row: Row) -> bool:
+    """Whether a column such as "Cancelled" is ticked."""
+    return row["void"].casefold() not in ("", "-", "0", "n", "no", "false")

@@ -12,7 +12,9 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
 from tollcheck.core.quantities import UNITS
 from tollcheck.core.records import Contract, Kind, Pin, System, pin_for
-from tollcheck.exports.export import QUANTITIES, Export, folded
+from tollcheck.exports.export import Export, folded
+from tollcheck.exports.fixed import as_cells
+from tollcheck.exports.rows import QUANTITIES, TOTAL
 from tollcheck.reading import Reader
 from tollcheck.sources.tables.figures import is_figure
 from tollcheck.sources.tables.grids import Fields, Grid, find_grids
@@ -29,19 +31,22 @@ def find_exports(
     document: Document, booked: Mapping[str, frozenset[Kind]], contract: Contract, reader: Reader
 ) -> tuple[list[Export], tuple[Line, ...]]:
     """The exports in a document, and the lines of it that the reader should see."""
-    lines, pin = document.lines, pin_for(contract.pins, document.lines[0].file)
+    lines, pin = as_cells(document.lines), pin_for(contract.pins, document.lines[0].file)
     if reader.is_mail(lines):
-        return [], lines
+        return [], document.lines
     try:
         grids = find_grids(lines, partial(_recognise, list(_systems(contract, pin)), pin), _ANY_HEADING)
     except InputError:
-        return [], lines
+        return [], document.lines
     tables = [table for alike in _alike(grids) for table in _tables(alike, lines, booked, pin, reader)]
     exports = [Export(table, booked, contract.measure, pin, reader) for table in tables]
     if not exports:
-        return [], lines
+        return [], document.lines
     taken = {row.line for export in exports for row in export.table.rows}
-    taken |= {line for export in exports for line, why in export.passed.items() if why == "a total"}
+    taken |= {line for export in exports for line, why in export.passed.items() if why == TOTAL}
+    taken |= {
+        record.line for export in exports for record in export.table.grid.records if record.line not in export.passed
+    }
     taken |= {line for grid in grids for line in grid.header}
     rest = tuple(line for line in lines if line not in taken)
     return exports, rest if reader.names_a_reference(rest) else ()
@@ -121,6 +126,8 @@ def _tables(
         return
     choices = {name: _distinct(whole, name) for name in whole.fields}
     columns = {name: found[0] for name, found in choices.items() if found and name != "reference"}
+    if "ticket" in columns and not any(re.search(r"\d", each) for each in whole.values(columns["ticket"])):
+        columns.setdefault("kind", columns.pop("ticket"))
     if "document" not in columns and (own := [at for at in whole.fields.get("reference", []) if at != reference]):
         columns["document"] = own[0]
     columns |= {} if reference is None else {"reference": reference}

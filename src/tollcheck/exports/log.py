@@ -1,5 +1,6 @@
 """Weighbridge logs and day books: each row has a direction or a kind, and a net weight."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -9,11 +10,12 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import ZERO, plain
 from tollcheck.core.readings import Held, Reason
 from tollcheck.core.records import INWARD, Kind
-from tollcheck.exports.export import Doubt, Export, Posting, meaning
+from tollcheck.exports.export import Doubt, Export, Posting, is_flagged, meaning
 from tollcheck.sources.tables.table import Row
 
 _KINDS = {**{kind.value: frozenset({kind}) for kind in Kind}, "inward": INWARD}
 _KIND_COLUMNS = {"out": _KINDS["issue"], "returned": _KINDS["return"], "output": _KINDS["output"], "in": INWARD}
+_REPLACES = re.compile(r"correct|replac|amend|supersed|re-?weigh|revis|instead|re-?issue|re-?enter", re.I)
 _WEIGHINGS = ("gross", "tare", "first", "second")
 
 
@@ -25,12 +27,38 @@ class Log:
         return any(not row["kind"] or self._export.kind_of(row) in _KINDS for row in rows)
 
     def postings(self, rows: Sequence[Row]) -> list[Posting]:
-        postings = [posting for row in self._export.goods(rows) for posting in self._of_row(row)]
-        return self._each_ticket_once(postings)
+        complete = {row["ticket"] for row in rows if row["ticket"] and row["quantity"].strip("-–0.,")}
+        begun = [row for row in rows if row["ticket"] in complete and not row["quantity"].strip("-–0.,")]
+        begun = [row for row in begun if not self._is_void(row)]
+        self._export.pass_over(begun, "the first weighing of its ticket")
+        rows = self._export.goods([row for row in rows if not any(row is each for each in begun)])
+        postings = self._without_reprints(self._each_ticket_once([each for row in rows for each in self._of_row(row)]))
+        live = [each for each in postings if not each.is_void]
+        if len(live) > 1 and any(_REPLACES.search(each.row["remark"] + each.row["status"]) for each in live):
+            raise Doubt(
+                Reason.CORRECTION_UNCLEAR, rows, "one row may replace another", [each.quantity for each in live]
+            )
+        return postings
+
+    def _is(self, status: str, row: Row) -> bool:
+        return status in (meaning(row[name], self._export.system.statuses) for name in ("status", "remark", "kind"))
+
+    def _is_void(self, row: Row) -> bool:
+        return self._is("void", row) or is_flagged(row)
+
+    def _without_reprints(self, postings: list[Posting]) -> list[Posting]:
+        """A reprint may have a number of its own, or none."""
+        originals = [each for each in postings if not self._is("reprint", each.row) and not each.is_void]
+        for reprint in (each for each in postings if originals and self._is("reprint", each.row)):
+            if any(each.quantity == reprint.quantity for each in originals):
+                self._export.pass_over([reprint.row], "a reprint")
+            elif not reprint.row["ticket"] or any(each.row["ticket"] in reprint.row["ticket"] for each in originals):
+                raise Doubt(Reason.COPIES_DIFFER, [each.row for each in (*originals, reprint)])
+        return [each for each in postings if self._export.passed.get(each.row.line) != "a reprint"]
 
     def _of_row(self, row: Row) -> Iterator[Posting]:
         statuses = self._export.system.statuses
-        if "void" in (meaning(row[name], statuses) for name in ("status", "remark", "kind")):
+        if self._is_void(row):
             yield Posting(row, ZERO, frozenset(Kind), is_void=True)
             return
         remarks = ". ".join(
@@ -60,7 +88,7 @@ class Log:
             return [
                 (-value if self._is_minus_out(kinds) else value, kinds) for value, kinds in filled if value
             ] or filled[:1]
-        net = self._net(row)
+        net = export.quantity(row, "corrected") if row["corrected"].strip("-–0.,") else self._net(row)
         if row["kind"] and export.kind_of(row) not in _KINDS:
             detail = f'"{row["kind"][:40]}" is not a known kind; see tollcheck inspect'
             raise Doubt(Reason.KIND_CONTRADICTS, [row], detail, [net])
@@ -88,6 +116,9 @@ class Log:
             return export.quantity(row)
         (one, unit), (other, _) = pair
         worked = one - other if "gross" in weighed else abs(one - other)
+        deducted = export.written(row, "deduction") if row["deduction"] else (ZERO, unit)
+        if deducted[1] == unit and not (row["quantity"] and export.written(row, "quantity") == (worked, unit)):
+            worked -= deducted[0]
         net, net_unit = export.written(row, "quantity") if row["quantity"] else (worked, unit)
         if worked < 0 or (net_unit == unit and abs(net) != worked) or not self._agree(worked, unit, abs(net), net_unit):
             figures = [

@@ -63,6 +63,6 @@ class Month:
         principal = contract.principal or statement.principal
         reader = Reader(contract, refs, batch_ids, principal, self.processor, paperwork.aliases)
         exports = read_exports(paperwork.documents, kinds, contract, reader)
-        notes, untied = reader.read(exports.documents, exports.notes)
+        notes, untied = reader.read(exports.documents, exports.notes, {each.file for each in paperwork.unread})
         unused = (table.header for table in exports.tables if not table.rows)
         return Read(notes, (*untied, *unused), tuple(exports.tables))

@@ -1,12 +1,14 @@
 """The lines of one note to a settled quantity, or to a hold with its reason."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
-from tollcheck.core.readings import Held, Note
+from tollcheck.core.readings import Held, Note, Reason
 from tollcheck.core.records import Alias, Contract
 from tollcheck.reading.beside import after_remark, beside_export
 from tollcheck.reading.filing import file_notes
@@ -16,6 +18,8 @@ from tollcheck.reading.reader import read_note
 from tollcheck.reading.references import Index
 from tollcheck.reading.tokens import has, says, tokenise
 from tollcheck.reading.vocabulary import vocabulary
+
+_SENDS_A_CHANGE = re.compile(r"^(?=.*attach).*\b(?:correct|revis|amend|replac|supersed|new\b)", re.I)
 
 
 class Reader:
@@ -33,12 +37,20 @@ class Reader:
         words = vocabulary(contract.words)
         self._setting = Setting(contract.measure, words, Index(refs), Index(batch_ids), principal, processor, aliases)
 
-    def read(self, documents: Sequence[Document], exported: Mapping[str, Note]) -> tuple[dict[str, Note], list[Line]]:
-        """Every note, keyed by the identity of its reference, and the first line of each paper that has none."""
+    def read(
+        self, documents: Sequence[Document], exported: Mapping[str, Note], unread: Container[str] = ()
+    ) -> tuple[dict[str, Note], list[Line]]:
+        """Every note, keyed by the identity of its reference, and the first line of each paper that has none.
+
+        `unread` are the files of which some part could not be read.
+        """
         (filing, setting), notes = file_notes(documents, self._setting), dict(exported)
         for ref, filed in filing.notes.items():
             note = read_note(filed, setting)
-            notes[ref] = beside_export(note, filed, exported[ref], setting) if ref in exported else note
+            note = beside_export(note, filed, exported[ref], setting) if ref in exported else note
+            lost = [line for line in note.lines if line.file in unread and _SENDS_A_CHANGE.search(line.text)]
+            held = Held(Reason.DAMAGED, tuple(lost), detail="a change may be in an attachment that was not read")
+            notes[ref] = replace(note, reading=held, accepted=None) if lost else note
         return notes, filing.untied
 
     def after_remark(self, quantity: Decimal, gross: Decimal | None, remark: str) -> Decimal | Held:

@@ -7,21 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from tollcheck.core.places import Line
 from tollcheck.core.quantities import fits, plain, total
 from tollcheck.core.readings import Held, Note, Reason, Settled, Step
 from tollcheck.core.records import Measure
 from tollcheck.reading.filing import Filed
-from tollcheck.reading.paper import Figure, Leaf, Role, Unsettled
+from tollcheck.reading.paper import Figure, Leaf, Role, Sentence, Unsettled
 from tollcheck.reading.settling.conversions import in_contract_unit
 from tollcheck.reading.tokens import Token, has, says
 
 _NAMES = {"dry": "the dry weight", "accepted": "what was accepted", "rejected": "what was rejected"}
 _WORDS = {
-    "dry": "dry drybasis dmt",
+    "dry": "dry dmt dry_weight dry_wt dry_mass dry_matter dry_basis",
     "accepted": "accepted accept passed accepted_qty accepted_quantity accepted_weight",
     "rejected": "rejected reject rejects failed",
 }
 _GO_WITH_THEM = "matter basis solids substance content bone oven air qc inspection good as on at by of_which"
+_UNSETTLES = "hedge open wrong including excluding unweighed already"
 _SPEAKS_OF_A_CHANGE = "ask say amendment correct deduct add reweigh negation condition withdraw cancel"
 
 
@@ -30,6 +32,7 @@ class Bases:
     figures: dict[str, list[Figure]] = field(default_factory=dict)
     labels: list[Token] = field(default_factory=list)
     is_only_weight: bool = False
+    awaited: Line | None = None
 
     def taken_out_of(self, filed: Filed) -> Filed:
         figures = [each for name, found in self.figures.items() for each in found if not self.stays(name)]
@@ -68,7 +71,21 @@ def find_bases(leaves: Sequence[Leaf], may_be_output: bool) -> Bases:
         each.value >= largest and each.role is not Role.ASIDE for each in weights if each not in found
     )
     bases.labels = [token for name, label in labels.items() for token in label if not bases.stays(name)]
+    for sentence in (each for leaf in leaves for each in leaf.sentences if may_be_output and not each.passage.table):
+        _note_unweighed_rejects(sentence, bases)
     return bases
+
+
+def _note_unweighed_rejects(sentence: Sentence, bases: Bases) -> None:
+    """`Rejected: nil` says nothing. With `to follow`, or with no figure, what was accepted is not known."""
+    tokens = sentence.tokens
+    for at, token in enumerate(tokens):
+        is_reject = token.says(_WORDS["rejected"]) and not sentence.has("ask say amendment correct party")
+        following = [each for each in tokens[at + 1 : at + 3] if each.word != ":"][:1]
+        if is_reject and (says(following, "nil none 0 - no") or has(tokens[max(0, at - 2) : at], "negation")):
+            bases.labels += [token, *following]
+        elif not sentence.weights and (is_reject or (token.says(_WORDS["accepted"]) and sentence.has("open"))):
+            bases.awaited = bases.awaited or token.line
 
 
 def _label(figure: Figure, name: str) -> list[Token]:
@@ -80,7 +97,8 @@ def _label(figure: Figure, name: str) -> list[Token]:
     cell = figure.before(whole=True)[-6:]
     alone = not any(token.is_word for token in (*before, *after))
     cell = [token for token in cell if token.clause >= figure.token.clause - 3] if alone else []
-    for words in (figure.token.heading, before[-4:], after[:3], cell):
+    phrase = [token for token in before[-1:] if " " in token.word]
+    for words in (figure.token.heading, before[-4:], after[:3], cell, phrase):
         named = [token for token in words if token.is_word and not token.says(f"{_WORDS[name]} {_GO_WITH_THEM}")]
         is_plain = all(
             token.has("net weight quantity total small equivalent breakdown") or token.word in ("kg", "t", "lb")
@@ -91,17 +109,23 @@ def _label(figure: Figure, name: str) -> list[Token]:
             and has(figure.leaf.tokens, "inward inward_hint")
             and not has(named, "packaging carrier sample")
         )
-        is_next_to_it = says([*figure.token.heading, *before[-2:], *after[:2]], _WORDS[name])
+        is_next_to_it = says([*figure.token.heading, *before[-2:], *after[:2], *cell[:2]], _WORDS[name])
         if says(words, _WORDS[name]) and (
             is_plain or (is_inspected and is_next_to_it and not has(figure.leaf.tokens, "outward_hint"))
         ):
+            if name == "rejected" and len(sentence.weights) == 1 and not sentence.has(_UNSETTLES):
+                return [token for token in sentence.tokens if not token.has("own batch_id")]
             return [token for token in words if not token.is_number and (is_plain or token.says(_WORDS[name]))]
     return []
 
 
 def with_bases(note: Note, bases: Bases, measure: Measure) -> Note:
     reading = note.reading
-    if isinstance(reading, Held) or reading.cancelled or not bases.figures:
+    if isinstance(reading, Held) or reading.cancelled:
+        return note
+    if bases.awaited and "accepted" not in bases.figures:
+        note = replace(note, accepted=Held(Reason.STILL_OPEN, (bases.awaited,), detail="what was accepted"))
+    if not bases.figures:
         return note
     stated = {name: _sum(figures, measure) for name, figures in bases.figures.items()}
     steps = [
@@ -128,7 +152,11 @@ def with_bases(note: Note, bases: Bases, measure: Measure) -> Note:
         lines = (reading.line, *bases.figures["rejected"][0].sentence.lines)
         unclear = Held(Reason.UNEXPLAINED_WEIGHT, tuple(dict.fromkeys(lines)), figures, "it gives no received weight")
         return replace(note, reading=unclear, accepted=reading if accepted else None)
-    return note if bases.is_only_weight else replace(note, accepted=_accepted(reading, accepted, rejects, is_corrected))
+    return (
+        note
+        if bases.is_only_weight or note.accepted
+        else replace(note, accepted=_accepted(reading, accepted, rejects, is_corrected))
+    )
 
 
 def _is_of_some_rows(bases: Bases, reading: Settled) -> bool:

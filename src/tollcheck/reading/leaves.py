@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tollcheck.core.identifiers import identity
 from tollcheck.core.records import Kind
 from tollcheck.reading.figures import find_figures, label_figures
 from tollcheck.reading.filing import Filed
@@ -64,7 +65,7 @@ def _mark_other_notes(leaf: Leaf, ref: str) -> None:
     for sentence in (sentence for sentence in leaf.sentences if not sentence.passage.table):
         for token in sentence.tokens:
             if token.sort is Sort.CODE and not token.tags and shape_of(token.text) == shape_of(ref):
-                token.tags = frozenset({"foreign"})
+                token.tags = frozenset({"own" if identity(token.text) == identity(ref) else "foreign"})
                 sentence.tags |= token.tags
 
 

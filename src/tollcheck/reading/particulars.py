@@ -29,7 +29,7 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal 
     listed = (tokens[at + 1 : at + 6] for at, token in enumerate(tokens) if token.word == "batches")
     kinds, kind_line = kinds_of(main)
     return Particulars(
-        kinds | _kinds_by_direction(main, kinds),
+        _kinds_by_direction(main, kinds),
         kind_line,
         _named(batches),
         _named(token for token in materials if token.sort is Sort.CODE),
@@ -55,7 +55,9 @@ def _kinds_by_direction(leaf: Leaf, said: frozenset[Kind]) -> frozenset[Kind]:
                 kinds |= _inward_kinds(leaf.tokens)
     if has(leaf.tokens, "direct") and not has(leaf.tokens, "named_party unused"):
         kinds |= _inward_kinds(leaf.tokens) if has(leaf.tokens, "finished onward") else {Kind.ISSUE}
-    return frozenset(kinds - INWARD if said & INWARD else kinds)
+    if len(said) == len(Kind) and kinds and Kind.ISSUE not in kinds and has(leaf.tokens, "onward"):
+        return frozenset(kinds)
+    return said | (kinds - INWARD if said & INWARD else kinds)
 
 
 def batches_of(row: Figure, setting: Setting) -> frozenset[str]:

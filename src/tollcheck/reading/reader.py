@@ -15,6 +15,7 @@ from tollcheck.reading.leaves import prepare
 from tollcheck.reading.legibility import read_legibly
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, STATED, Role, Setting, Unsettled
 from tollcheck.reading.particulars import particulars_of
+from tollcheck.reading.remarks.events import Act, Event
 from tollcheck.reading.remarks.findings import Findings
 from tollcheck.reading.remarks.sorting import sort_out
 from tollcheck.reading.settling.copies import settle
@@ -61,10 +62,12 @@ def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))
     particulars = particulars_of(leaves, setting, filed.reversal)
     bases = find_bases(leaves, Kind.OUTPUT in particulars.kinds)
-    if bases.figures:
+    if bases.figures or bases.labels:
         leaves = prepare(bases.taken_out_of(filed), setting)
     found = Findings(setting.measure.unit, Working())
     sort_out(leaves, found, is_inward=Kind.ISSUE not in particulars.kinds)
+    if filed.reversal:
+        found.events = [event for event in found.events if not _gives_a_reason(event)]
     reading: Settled | Held
     try:
         if filed.held:
@@ -78,6 +81,14 @@ def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
         reading = replace(held, lines=held.lines or lines[:1], candidates=held.candidates or _candidates(found))
     _record_other_weights(found)
     return with_bases(Note(filed.ref, lines, reading, particulars, found.working.steps(lines)), bases, setting.measure)
+
+
+def _gives_a_reason(event: Event) -> bool:
+    """A reversal says what went wrong with the other movement, which casts no doubt on its own weight."""
+    is_of_its_weight = event.sentence.has(
+        "hedge open unweighed illegible cancel withdraw extra partial weight quantity"
+    )
+    return event.act is Act.DOUBT and not (event.is_firm or event.figure or event.leaf.is_slip or is_of_its_weight)
 
 
 def _record_other_weights(found: Findings) -> None:

@@ -27,7 +27,7 @@ def observe(
     for error in paperwork.unread:
         yield Observation(Topic.FILE_NOT_READ, f"{error.place} was not read: {error.cause}. {error.remedy}")
     for line in untied:
-        yield Observation(Topic.NOTE_NOT_TIED, "this paper could not be tied to any reference", (line,))
+        yield Observation(Topic.NOTE_NOT_TIED, f"the paper at {line.place} could not be tied to any reference", (line,))
     for batch in batches:
         yield from _about_batch(batch, unit)
         for movement in batch.movements:

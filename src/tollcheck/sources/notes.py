@@ -1,17 +1,24 @@
 """The principal's paperwork: every file under a path, with its attachments, as documents."""
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
+from tollcheck.core.records import Pin
 from tollcheck.sources import pages
 from tollcheck.sources.formats import Format, format_of, lines_of
 from tollcheck.sources.formats.blobs import Blob, read_blob
+from tollcheck.sources.pages.papers import blank
+from tollcheck.sources.tables.rows import find_tables
+from tollcheck.sources.tables.shapes import BATCH_ROWS
 
 MAX_NESTING = 5
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "ehthumbs.db", "icon\r"}
+_CONSUMED = re.compile(r"\b(?:consum|used|processed)", re.I)
 _MOST_BYTES_WAITING = 200_000_000
 
 PageProgress = Callable[[int, int], None]
@@ -87,14 +94,21 @@ class _Reader:
                 self.notes.unread.append(error)
 
     def _keep(self, lines: tuple[Line, ...]) -> bool:
-        if is_written := any(line.text.strip() for line in lines):
+        is_written = any(line.text.strip() for line in lines)
+        if is_written and _is_a_statement(lines):
+            self.notes.skipped.append(Blob(lines[0].file, b"", lines[0].part).name)
+        elif is_written:
             self.notes.documents.append(Document(lines))
         return is_written
 
     def _read_papers(self) -> None:
-        for read in pages.read_papers(self._waiting, self._progress) if self._waiting else ():
+        for paper, read in zip(
+            self._waiting, pages.read_papers(self._waiting, self._progress) if self._waiting else (), strict=True
+        ):
             self._keep(read.lines)
-            self.notes.unread += read.unread
+            # A picture in a mail that has no print on it is a logo or a photograph.
+            is_a_picture = paper.part and format_of(Blob(paper.file, paper.data)) is Format.IMAGE
+            self.notes.unread += [each for each in read.unread if not (is_a_picture and blank().cause in each.cause)]
         self._waiting, self._bytes_waiting = [], 0
 
     def finish(self) -> Notes:
@@ -102,6 +116,14 @@ class _Reader:
         self.notes.documents.sort(key=lambda document: document.lines[0].file)
         self.notes.files = list(dict.fromkeys(document.lines[0].file for document in self.notes.documents))
         return self.notes
+
+
+def _is_a_statement(lines: Sequence[Line]) -> bool:
+    """The processor's statement is no evidence for itself, in whatever form it was filed."""
+    with suppress(InputError):
+        may_be = any(_CONSUMED.search(line.text) for line in lines)
+        return may_be and any(table.rows for table in find_tables(lines, [BATCH_ROWS], Pin()))
+    return False
 
 
 def walk(top: Path) -> Iterator[Path]:

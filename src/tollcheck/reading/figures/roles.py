@@ -128,7 +128,7 @@ def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
     asides = [
         token
         for token in label
-        if token.has("ordered stock limit elsewhere") or (token in heading and token.has("ask"))
+        if token.has("ordered stock limit elsewhere") or (token in heading and token.has("ask open"))
     ]
     is_rest_of_load = bool(figure.leaf.page) and all(token.says("remaining balance bal") for token in asides)
     if not asides or is_rest_of_load or (has(label, "actual") and has(label, "net")):

@@ -9,6 +9,7 @@ from tollcheck.core.places import Line
 from tollcheck.reading.filing.headings import Heading, heading_in
 from tollcheck.reading.filing.numbers import own_number
 from tollcheck.reading.filing.pieces import NUMBERED, Piece, has_weight, is_mail, tokenised
+from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.layout.pages import is_continuation
 from tollcheck.reading.paper import Setting
 
@@ -71,7 +72,7 @@ def _day_book(lines: Sequence[Line], setting: Setting) -> list[Piece]:
     rows = {
         at: heading.ref
         for at, heading in headed.items()
-        if len(heading.before) < 24 and len(re.findall(r"\d+", lines[at].text)) > 2
+        if len(heading.before) < 24 and not heading.points_away and len(re.findall(r"\d+", lines[at].text)) > 2
     }
     if len({identity(ref) for ref in rows.values()}) < 2 or max(rows) - min(rows) >= len(rows):
         return []
@@ -88,9 +89,27 @@ def _day_book(lines: Sequence[Line], setting: Setting) -> list[Piece]:
 
 def _sheets(lines: Sequence[Line], setting: Setting) -> list[Piece]:
     if is_mail(lines):
+        if len(notes := _notes_in_mail(lines, setting)) > 1:
+            return notes
         headings = filter(None, (heading_in(line, setting) for line in lines))
         return [Piece(list(lines), next((each.ref for each in headings if _may_head(each, [])), ""))]
     return [part for piece in _notes(lines, setting) for part in _parts(piece, setting)]
+
+
+def _notes_in_mail(lines: Sequence[Line], setting: Setting) -> list[Piece]:
+    """Several notes that are typed one under the other in a mail, each with the mail's sender and date."""
+    message, *quoted = messages(lines)
+    notes = [] if quoted else _notes([line for line, _ in message.body], setting)
+    if not all(each.ref and each.heading and has_weight(each.lines[1:]) and len(each.lines) > 2 for each in notes):
+        return []
+    subject = message.headers.get("subject", (None,))[0]
+    is_for_some = subject is not None and setting.refs.find(subject.text)
+    head = (
+        [line for line in lines[: lines.index(notes[0].lines[0])] if line is not subject or not is_for_some]
+        if notes
+        else []
+    )
+    return [Piece([*head, *each.lines], each.ref, is_entry=True) for each in notes]
 
 
 def _may_head(heading: Heading, so_far: Sequence[Line]) -> bool:

@@ -14,6 +14,7 @@ from tollcheck.reading.references import shape_of
 from tollcheck.reading.tokens import has
 
 _BATCH = re.compile(rf"\bbatch\b[\s.:#]*(?:no\b[\s.:#]*)?{IDENTIFIER}", re.I)
+_SMALL_PRINT = re.compile(r"confidential|intended (?:recipient|solely|only)|(?:received|sent).{0,30} in error", re.I)
 _ANY_PAPER = re.compile("ref|document", re.I)
 _AS_A_NOTE = re.compile(r"\b(?:nett?|gross|tare|(?:delivery|d[ei]spatch|movement|received|issue|return) note)\b", re.I)
 
@@ -32,7 +33,8 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
         is_cover = is_mail(piece.lines) and piece.lines[0].file in notes.attached and not continues
         if not owners and (is_cover or piece.lines[0].part):
             owners = notes.sent_with(piece)
-        if is_cover and not (has_weight(piece.lines) or _may_correct(piece, setting)):
+        if is_cover and not _may_correct(piece, setting) and (len(owners) > 1 or not has_weight(piece.lines)):
+            filing.untied += piece.lines[:1] * has_weight(piece.lines)
             continue
         if len(owners) == 1:
             piece.ref = owners.pop()
@@ -42,12 +44,15 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
             filing.untied.append(piece.lines[0])
             owners = {piece.above.ref} if continues and piece.above and piece.above.ref else set()
         for ref in sorted(owners):
-            filing.of(ref).held = Held(Reason.CONTINUATION_SHARED, (piece.lines[0],))
+            reason = Reason.CORRECTION_UNCLEAR if is_cover else Reason.CONTINUATION_SHARED
+            filing.of(ref).held = Held(reason, tuple(piece.lines[: 12 if is_cover else 1]))
 
 
 def _may_correct(piece: Piece, setting: Setting) -> bool:
     cues = "correct wrong cancel withdraw reweigh deduct overstated understated hedge partial unweighed"
-    return any(has(tokens, cues) for tokens in tokenised(piece.lines, setting))
+    subjects = "note weight net gross tare quantity printed moved material"
+    lines = [each for each in tokenised(piece.lines, setting) if not _SMALL_PRINT.search(each[0].line.text)]
+    return any(has(each, cues) and (has(each, subjects) or has_weight([each[0].line])) for each in lines)
 
 
 def _own_number(piece: Piece) -> str:

@@ -131,6 +131,8 @@ def _runs_on(above: list[Token], below: list[Token]) -> bool:
     last, first = above[-1], below[0]
     if sum(token.opens_cell for token in below[1:]) > 1 or last.says(". ! ?"):
         return False
+    if last.word == ":" and any(token.opens_cell and token.is_number for token in below[1:]):
+        return False
     if last.is_number and first.word in UNITS and not any(token.opens_cell for token in above[1:]):
         return True
     words = [token for token in above if token.is_word]

@@ -39,22 +39,29 @@ def messages(lines: Sequence[Line]) -> list[Message]:
     columns = [len(quote[0]) if (quote := _QUOTE.match(line.text)) else 0 for line in lines]
     texts = [line.text[column:] for line, column in zip(lines, columns, strict=True)]
     found, depth, position = [Message()], 0, 0
+    current, by_depth = found[0], {0: found[0]}
     while position < len(lines):
         line, column, text = lines[position], columns[position], texts[position]
         quoted = line.text.count(">", 0, column) if found[0].headers else 0
         headers = _header_block(texts, position, quoted > depth or bool(found[0].headers))
         wrote = _WROTE.match(text) if found[0].headers else None
-        if (headers or wrote or (text.strip() and quoted != depth)) and found[-1].has_text:
-            found.append(Message())
-        depth = quoted if text.strip() else depth
+        is_begun = current.has_text or (current is found[0] and bool(current.headers))
+        if text.strip() and quoted < depth and quoted in by_depth and not (headers or wrote):
+            # A reply may be written under what it quotes, or between its lines.
+            current = by_depth[quoted]
+        elif (headers or wrote or (text.strip() and quoted != depth)) and is_begun:
+            found.append(current := Message())
+        if text.strip():
+            depth = quoted
+            by_depth |= {} if wrote else {depth: current}
         for offset, header in enumerate(headers):
             at = position + offset
             for name, start, end in header:
-                found[-1].headers[name] = (lines[at], columns[at] + start, columns[at] + end)
+                current.headers[name] = (lines[at], columns[at] + start, columns[at] + end)
         if wrote:
-            found[-1].headers |= dict.fromkeys(("from", "date"), (line, column, len(line.text)))
+            current.headers |= dict.fromkeys(("from", "date"), (line, column, len(line.text)))
         elif not headers and not _FORWARD.match(text):
-            found[-1].body.append((line, column))
+            current.body.append((line, column))
         position += len(headers) or 1
     return found
 

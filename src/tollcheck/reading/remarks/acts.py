@@ -94,6 +94,8 @@ def _replacement(remark: Remark) -> Event | None:
     cues = [token for token in remark.tokens if token.has("replace replaced")]
     if not cues or remark.has_weight or remark.is_supposed or remark.has("foreign negation"):
         return None
+    if remark.has("open") or says(remark.tokens, "will coming tomorrow soon shortly"):
+        return remark.does(Act.OPEN, Reason.STILL_OPEN, firm=True)
     passage = remark.sentence.passage
     is_of_the_note = remark.has("note own cancel later instead numbered elsewhere") or len(remark.tokens) < 4
     if any(is_said_of_something_else(remark.tokens, cue) for cue in cues) or not (

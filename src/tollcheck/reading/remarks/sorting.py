@@ -246,6 +246,8 @@ def _place_first_statement(figure: Figure, act: Act | None, side: Side, found: F
     is_net, is_unlabelled = figure.role is Role.NET, figure.role in (Role.NONE, *NOT_MATERIAL)
     if figure.role in (*WEIGHED, Role.SUBTOTAL, Role.CARRIED) or (figure.role is Role.TOTAL and likely["other"] < 0.9):
         found.keep(figure)
+    elif _is_the_one_that_moved(figure) and likely["doubt"] < 0.5:
+        _keep_stated(figure, figure.role if figure.role in MATERIAL else Role.QUANTITY, found)
     elif not is_net and likely["other"] > (0.8 if is_unlabelled else 0.95):
         found.keep(figure, Role.ASIDE)
     elif (act is Act.DOUBT and not is_net) or has(words_before(figure), "condition"):
@@ -259,3 +261,12 @@ def _place_first_statement(figure: Figure, act: Act | None, side: Side, found: F
         found.keep(figure, Role.LISTED)
     else:
         found.doubt(figure, Reason.UNEXPLAINED_WEIGHT)
+
+
+def _is_the_one_that_moved(figure: Figure) -> bool:
+    """As in "2400 kg of coffee issued to Marren today": the sheet's only weight, opening a plain statement."""
+    sentence = figure.sentence
+    is_alone = [each for each in figure.leaf.figures if not each.is_count] == [figure] and not figure.leaf.is_slip
+    others = "elsewhere ordered stock limit condition packaging sample negation ask say more less add correct partial"
+    is_plain = not sentence.has(others) and has(figure.after(), "sending inward outward")
+    return is_alone and figure.first == 0 and figure.role not in NOT_MATERIAL and is_plain

@@ -8,12 +8,32 @@ from tollcheck.sources.contract.keys import Keys, parse
 
 METHODS = ("codes", "ledger", "moves", "log")
 FIELDS = (
-    *("reference", "document", "ticket", "date", "item", "batch", "party", "status", "remark", "unit", "kind"),
-    *("quantity", "gross", "tare", "first", "second", "out", "in", "returned", "output", "accepted", "rejected", "dry"),
+    *("reference", "document", "ticket", "date", "item", "batch", "party", "status", "void", "remark", "unit", "kind"),
+    *(
+        "quantity",
+        "corrected",
+        "gross",
+        "tare",
+        "deduction",
+        "first",
+        "second",
+        "out",
+        "in",
+        "returned",
+        "output",
+        "accepted",
+        "rejected",
+        "dry",
+    ),
     *("from", "to", "location", "special_stock", "sign"),
 )
 KINDS = (*Kind, "inward", "output_reversal", "other")
-_LISTS = {"columns": FIELDS, "kinds": KINDS, "statuses": ("counts", "void", "waiting"), "places": ("other", "rejected")}
+_LISTS = {
+    "columns": FIELDS,
+    "kinds": KINDS,
+    "statuses": ("counts", "void", "waiting", "reprint"),
+    "places": ("other", "rejected"),
+}
 
 
 def read_systems(site: Keys) -> dict[str, System]:

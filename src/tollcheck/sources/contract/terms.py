@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
@@ -21,6 +22,7 @@ BOUNDS = ("yield_min_bp", "yield_max_bp", "loss_allowance_bp")
 AUTHORISED = "authorised_provided_kg"
 TERM_KEYS = (*BOUNDS, AUTHORISED, "contract_status", "batches")
 
+_TERM_COLUMNS = ("minimum", "maximum", "allowance")
 # No process is agreed to yield 2 % at most, so such a figure was written on another scale.
 _LEAST_MAXIMUM_BP = 200
 
@@ -64,6 +66,10 @@ def terms_from_table(lines: Sequence[Line], measure: Measure | None, pin: Pin) -
     if measure is None:
         measure = replace(Measure(), unit=file.figures.with_unit(rows[0], "authorised")[1])
         file = StatementFile(lines, measure, pin, [CONTRACT_ROWS])
+    # Cells that are merged down a sheet give their terms once.
+    for above, row in pairwise(rows):
+        if row.line.sheet and not any(row[name] for name in _TERM_COLUMNS):
+            row.update({name: above[name] for name in (*_TERM_COLUMNS, "status") if not row[name]})
     return _each_once([(_terms_in(row, file.figures), row.line) for row in rows]), measure
 
 
@@ -79,7 +85,7 @@ def _terms_in(row: Row, figures: Figures) -> Terms:
 
 
 def _bounds(row: Row, figures: Figures) -> Iterator[Decimal]:
-    for name in ("minimum", "maximum", "allowance"):
+    for name in _TERM_COLUMNS:
         value, written = figures.number(row, name)
         label = written or row.table.heading(name)
         if "%" not in label and (unit := figures.unit_in(label)):

@@ -9,10 +9,17 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from tollcheck.core.quantities import UNITS
+
 _NO_VALUE = "a formula with no stored value"
 _ERROR = "an error"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_NUMBER = "{urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0}"
+_UNIT_OR_STRIKE = re.compile(
+    rb'<strike(?! val="(?:0|false))|line-through-style="solid|formatCode="[^"]*(?:&quot;|\\[a-zA-Z])|<number:text>\W*[a-zA-Z]'
+)
 _MOST_REPEATS = 1000
 
 
@@ -20,6 +27,8 @@ class Mark(NamedTuple):
     is_per_cent: bool = False
     digits: int = 0
     flaw: str = ""
+    unit: str = ""
+    is_struck: bool = False
 
 
 Marks = Mapping[str, Mapping[tuple[int, int], Mark]]
@@ -41,10 +50,25 @@ def marks_of(data: bytes) -> Marks:
     return marks
 
 
-def _formatted(number_format: str, flaw: str) -> Mark:
+def _formatted(number_format: str, flaw: str, is_struck: bool) -> Mark:
     """A quoted or escaped per cent sign is only printed, and does not scale the number."""
     bare = re.sub(r'"[^"]*"|[\\_*].', "", number_format)
-    return Mark("%" in bare, len(number_format) if set(number_format) == {"0"} else 0, flaw)
+    digits = len(number_format) if set(number_format) == {"0"} else 0
+    return Mark("%" in bare, digits, flaw, _unit_in(number_format.partition(";")[0].replace("\\", "")), is_struck)
+
+
+def _unit_in(printed: str) -> str:
+    after = re.search(r"(?:^|[0#])[^\w#]*([^\W\d_]+)\W*$", printed)
+    return after[1] if after and after[1].casefold() in UNITS else ""
+
+
+def may_change_a_quantity(data: bytes) -> bool:
+    """Whether any cell could be struck out or print a unit. Most exports have none, and are spared a slow reading."""
+    if not data.startswith(b"PK"):
+        return True
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    styles = b"".join(archive.read(name) for name in archive.namelist() if name.endswith(("styles.xml", "content.xml")))
+    return bool(_UNIT_OR_STRIKE.search(styles))
 
 
 def _in_xlsx(data: bytes) -> _Found:
@@ -60,7 +84,12 @@ def _in_xlsx(data: bytes) -> _Found:
                     # A formula whose stored value is empty text keeps the type "str".
                     is_unstored = formula.data_type == "f" and cell.value is None and cell.data_type != "str"
                     flaw = _NO_VALUE if is_unstored else _ERROR if cell.data_type == "e" else ""
-                    yield values.title, row, column, _formatted(cell.number_format or "", flaw)
+                    yield (
+                        values.title,
+                        row,
+                        column,
+                        _formatted(cell.number_format or "", flaw, bool(cell.font and cell.font.strike)),
+                    )
 
 
 def _in_xls(data: bytes) -> _Found:
@@ -70,19 +99,39 @@ def _in_xls(data: bytes) -> _Found:
     for sheet in book.sheets():
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
-                style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+                look = book.xf_list[cell.xf_index]
+                style, is_struck = (
+                    book.format_map.get(look.format_key),
+                    bool(book.font_list[look.font_index].struck_out),
+                )
                 flaw = _ERROR if cell.ctype == xlrd.XL_CELL_ERROR else ""
-                yield sheet.name, row, column, _formatted((style and style.format_str) or "", flaw)
+                yield sheet.name, row, column, _formatted(style.format_str if style else "", flaw, is_struck)
 
 
 def _in_ods(content: bytes) -> _Found:
-    for sheet in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
+    root = ElementTree.fromstring(content)
+    units = {
+        each.get(f"{_STYLE}name"): _unit_in("".join(each.itertext())) for each in root.iter(f"{_NUMBER}number-style")
+    }
+    looks = {
+        each.get(f"{_STYLE}name"): (
+            units.get(each.get(f"{_STYLE}data-style-name"), ""),
+            any(inner.get(f"{_STYLE}text-line-through-style") == "solid" for inner in each),
+        )
+        for each in root.iter(f"{_STYLE}style")
+    }
+    for sheet in root.iter(f"{_TABLE}table"):
         for row, cells in _numbered(sheet.iter(f"{_TABLE}table-row"), "rows"):
             for column, cell in _numbered(iter(cells), "columns"):
                 kind = cell.get(f"{_OFFICE}value-type")
                 is_unstored = f"{_TABLE}formula" in cell.attrib and kind is None and not len(cell)
                 flaw = _NO_VALUE if is_unstored else _ERROR if "error" in cell.attrib.values() else ""
-                yield sheet.get(f"{_TABLE}name", ""), row, column, Mark(kind == "percentage", 0, flaw)
+                yield (
+                    sheet.get(f"{_TABLE}name", ""),
+                    row,
+                    column,
+                    Mark(kind == "percentage", 0, flaw, *looks.get(cell.get(f"{_TABLE}style-name"), ("", False))),
+                )
 
 
 def _numbered(elements: Iterator[ElementTree.Element], what: str) -> Iterator[tuple[int, ElementTree.Element]]:

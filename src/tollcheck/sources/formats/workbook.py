@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import plain
 from tollcheck.sources.formats.blobs import Blob
-from tollcheck.sources.formats.cell_marks import Mark, Marks, marks_of
+from tollcheck.sources.formats.cell_marks import Mark, Marks, marks_of, may_change_a_quantity
 from tollcheck.sources.formats.cells import Flawed, SheetRow, Stored
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -22,7 +22,9 @@ def read_workbook(blob: Blob, inspect_cells: bool) -> tuple[SheetRow, ...]:
     try:
         _check_size(blob)
         book = CalamineWorkbook.from_filelike(io.BytesIO(blob.data))
-        return tuple(_rows(book, blob, marks_of(blob.data) if inspect_cells else {}))
+        return tuple(
+            _rows(book, blob, marks_of(blob.data) if inspect_cells or may_change_a_quantity(blob.data) else {})
+        )
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A damaged file can make the parsers raise anything, a Rust panic too.
@@ -62,12 +64,15 @@ def _rows(book: CalamineWorkbook, blob: Blob, marks: Marks) -> Iterator[SheetRow
 def _cell(value: object, mark: Mark | None) -> str:
     if value == "" and mark and mark.flaw:
         return Flawed(mark.flaw)
+    if value != "" and mark and mark.is_struck:
+        text = _cell(value, mark._replace(is_struck=False))
+        return f"~~{text}~~" if isinstance(text, Stored) else text
     if isinstance(value, int | float) and not isinstance(value, bool):
         # A sheet shows 15 digits, and leaves binary dust beyond them and beyond the ninth decimal.
         number = Decimal(f"{round(value, 9):.15g}")
         if mark and mark.is_per_cent:
             return Stored(f"{plain(number * 100)}%")
-        return Stored(plain(number).zfill(mark.digits if mark else 0))
+        return Stored(f"{plain(number).zfill(mark.digits)} {mark.unit}".strip() if mark else plain(number))
     if isinstance(value, datetime):
         return value.isoformat(" ", "minutes").removesuffix(" 00:00")
     if isinstance(value, time):

@@ -8,12 +8,13 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import total
-from tollcheck.core.records import BatchRow, Booking, Measure, Pin
+from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
 from tollcheck.sources.statement.batches import STOCK, batch_rows
 from tollcheck.sources.statement.detail import KIND_COLUMNS, Detail
 from tollcheck.sources.tables.figures import Figures
+from tollcheck.sources.tables.headers import words_of
 from tollcheck.sources.tables.rows import find_tables
-from tollcheck.sources.tables.shapes import BATCH_ROWS, STATEMENT_SHAPES, Shape
+from tollcheck.sources.tables.shapes import BATCH_ROWS, KIND_WORDS, STATEMENT_SHAPES, Shape
 
 
 class StatementFile:
@@ -44,7 +45,10 @@ class StatementFile:
         return batch_rows([row for table in tables for row in table.rows], self.figures, carry_stock)
 
     def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
-        detail = Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows})
+        # An output's note is called a receipt. But where no other word stands for an issue, it is the processor's own.
+        words = {word for table in self.tables for row in table.rows for word in words_of(row["kind"])}
+        receipt = Kind.OUTPUT if words & set(KIND_WORDS[Kind.ISSUE].split()) else Kind.ISSUE
+        detail = Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows}, receipt)
         stated = {row.line for table in self.tables for row in table.rows}
         for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
             by_line = {row.line: row for row in table.rows}
@@ -66,6 +70,6 @@ def fit_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> tuple
     turned = set()
     for name, kind in KIND_COLUMNS.items():
         booked = total(each.quantity for each in bookings if each.kind is kind)
-        if name != "byproduct" and booked < 0 and total(getattr(row, name) for row in rows) == -booked:
+        if name != "byproduct" and booked < 0 < total(getattr(row, name) for row in rows):
             turned.add(kind)
     return tuple(replace(each, quantity=-each.quantity) if each.kind in turned else each for each in bookings)

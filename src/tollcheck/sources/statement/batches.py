@@ -48,6 +48,13 @@ def _batch(rows: Sequence[Row], figures: Figures, names: Sequence[str]) -> Batch
 
 def _stated(row: Row, figures: Figures, names: Sequence[str], may_be_empty: Sequence[str]) -> BatchRow:
     values = {name: ZERO if name in may_be_empty and row[name] == "" else figures.quantity(row, name) for name in names}
+    # A ledger may show what leaves the stock with a minus. That is known by consumption, or by the row's own balance.
+    unsigned = {name: abs(value) for name, value in values.items()}
+    left = unsigned["provided"] + unsigned.get("opening", ZERO) - unsigned.get("closing", ZERO)
+    if values["consumed"] < 0 < values["provided"] or (
+        values["loss"] < 0 and left == sum(unsigned[name] for name in ("consumed", "returned", "loss"))
+    ):
+        values = unsigned
     return BatchRow(row["batch"], line=row.line, material=row["material"], materials=(), **values)
 
 

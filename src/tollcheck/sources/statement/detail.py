@@ -21,11 +21,12 @@ _IF_A_TOTAL = 'if it is a total, label it "Total".'
 
 @dataclass
 class Detail:
-    """The bookings so far, and the batch that a row with none belongs to."""
+    """The bookings so far, and the batch that a row with none belongs to. `receipt` is what that word means."""
 
     figures: Figures
     pin: Pin
     batches: Mapping[str, str]
+    receipt: Kind
     bookings: list[Booking] = field(default_factory=list)
     batch_id: str = ""
 
@@ -58,7 +59,7 @@ class Detail:
 
     def _quantities(self, row: Row) -> Iterator[tuple[Kind, Decimal]]:
         if row.table.grid.layout is DETAIL:
-            yield _kind(row, self.pin), self.figures.quantity(row, "quantity")
+            yield _kind(row, self.pin, self.receipt), self.figures.quantity(row, "quantity")
             return
         filled = {kind: self.figures.quantity(row, name) for name, kind in KIND_COLUMNS.items() if row[name]}
         if not any(filled.values()) and len(filled) != 1:
@@ -76,7 +77,7 @@ class Detail:
         return False
 
 
-def _kind(row: Row, pin: Pin) -> Kind:
+def _kind(row: Row, pin: Pin, receipt: Kind) -> Kind:
     written = row["kind"]
     for name, spellings in pin.kinds.items():
         if written.casefold() in map(str.casefold, spellings):
@@ -86,10 +87,10 @@ def _kind(row: Row, pin: Pin) -> Kind:
     # Scrap is a by-product only where no word makes it the material itself.
     if len(kinds) > 1 and "byproduct" not in words:
         kinds = [kind for kind in kinds if kind is not Kind.BYPRODUCT]
-    # Finished goods that are "returned" are output. A receipt is an output's note, unless a word says what came in.
+    # Finished goods that are "returned" are output.
     if Kind.OUTPUT in kinds and Kind.BYPRODUCT not in kinds and "unused" not in words:
         return Kind.OUTPUT
     if kinds or words == {"receipt"}:
-        return kinds[0] if kinds else Kind.OUTPUT
+        return kinds[0] if kinds else receipt
     remedy = "Use issue, return, output or byproduct, or say in the contract which it is:"
     raise InputError(row.line, f'"{written[:40]}" is not a kind of movement', remedy, {"kinds": {"issue": written}})

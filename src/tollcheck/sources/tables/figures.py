@@ -11,7 +11,7 @@ from tollcheck.sources.formats.cells import Flawed, Stored
 from tollcheck.sources.tables.headers import words_of
 from tollcheck.sources.tables.table import Row
 
-_FIGURE = re.compile(r"([-−–(+]?) ?(\d(?:[\d.,'’\s]*\d)?) ?([-)]?)\s*(%|[^\W\d_]*)\.?")
+_FIGURE = re.compile(r"([-−–(+]?) ?(\d(?:[\d.,'’\s]*\d)?) ?([-)]?)\s*(%|[^\W\d_]*)\.?[*†]*")
 _NOTHING = ("-", "–", "—", "--", "nil")
 _SAY_WHICH = "Name the file's decimal mark in the contract:"
 
@@ -47,7 +47,8 @@ class Figures:
         """A cell's figure, and the unit or sign written after it."""
         text = row[name]
         if isinstance(text, Stored):
-            return Decimal(text.removesuffix("%")), "%" * text.endswith("%")
+            digits, _, unit = text.replace("%", " %").partition(" ")
+            return Decimal(digits), unit
         if isinstance(text, Flawed):
             raise InputError(row.line, f"{name} is {text}", "Open the file in a spreadsheet, mend it and save it.")
         if text.casefold() in _NOTHING:
@@ -73,7 +74,7 @@ class Figures:
             cause = f'{name} is "{row[name][:40]}", which is not a figure in a known unit'
             raise InputError(row.line, cause, "Correct the figure, or give the unit's factor under [conversions].")
         column = row.table.grid.columns[row.table.columns[name]]
-        headed = self.unit_in(column.heading) or self.unit_in(column.over)
+        headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(row.table.grid.unit)
         return value, unit_of(written or row["unit"]) or headed or self._measure.unit
 
     @property

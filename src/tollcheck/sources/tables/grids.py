@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from tollcheck.core.places import Line
@@ -22,6 +22,10 @@ Fields = dict[str, list[int]]
 Recogniser = Callable[[list[str]], tuple[Layout, Fields] | None]
 
 _TALLEST_HEADER = 3
+_MOST_WRAPPED_LINES = 60
+_UNIT_OF_ALL = re.compile(
+    r"\b(?:(?:weights|quantities|figures) (?:are )?(?:\w+ )?in|units? ?[:|])[\s|]*((?:metric )?[^\W\d]+)", re.I
+)
 
 
 class Record(NamedTuple):
@@ -31,7 +35,10 @@ class Record(NamedTuple):
 
 @dataclass(slots=True)
 class Grid(Generic[Layout]):
-    """`fields` has the columns that could be each field's. `title` is the last line with text before it."""
+    """`fields` has the columns that could be each field's. `title` is the last line with text before it.
+
+    `unit` is what a title gives as the unit of all figures.
+    """
 
     layout: Layout
     fields: Fields
@@ -39,6 +46,7 @@ class Grid(Generic[Layout]):
     separator: str
     columns: list[Column]
     title: Line | None = None
+    unit: str = ""
     records: list[Record] = field(default_factory=list)
 
     @property
@@ -68,6 +76,9 @@ def find_grids(lines: Sequence[Line], recognise: Recogniser[Layout], hint: re.Pa
         elif count_figures(cells) < 2 and (found := _grid_at(lines, position, recognise, hint)):
             above = reversed(lines[max(0, position - 3) : position])
             found.title = next((each for each in above if each.text.strip() and each.sheet == line.sheet), None)
+            titles = (each.text for each in lines[max(0, position - 12) : position] if each.sheet == line.sheet)
+            inherited = grids[-1].unit if grids and grids[-1].header[0].sheet == line.sheet else ""
+            found.unit = next((said[1] for text in titles if (said := _UNIT_OF_ALL.search(text))), inherited)
             grids.append(grid := found)
             taken = len(found.header)
         elif grid is None or _heads_another_table(lines, position, cells, grid):
@@ -88,13 +99,19 @@ def _heads_another_table(lines: Sequence[Line], position: int, cells: list[str],
     if not grid.records or sum(map(bool, cells)) < 3 or re.search(r"\d", line.text) or position + 1 == len(lines):
         return False
     is_set_off = sum(map(bool, split(lines[position - 1], grid.separator))) < 2
-    return is_set_off and not line.page and bool(count_figures(split(lines[position + 1], grid.separator)))
+    return (
+        is_set_off
+        and lines[position - 1].page == line.page
+        and bool(count_figures(split(lines[position + 1], grid.separator)))
+    )
 
 
 def _grid_at(
     lines: Sequence[Line], position: int, recognise: Recogniser[Layout], hint: re.Pattern[str]
 ) -> Grid[Layout] | None:
     first = lines[position]
+    if first.text.count('"') % 2 and not first.sheet and (grid := _with_wrapped_headings(lines, position, recognise)):
+        return grid
     near = [each for each in lines[position : position + _TALLEST_HEADER] if each.sheet == first.sheet]
     if not any(hint.search(each.text) for each in near):
         return None
@@ -110,6 +127,18 @@ def _grid_at(
                 _add_units_above(grid, lines[position - 1 : position])
                 return grid
     return None
+
+
+def _with_wrapped_headings(lines: Sequence[Line], position: int, recognise: Recogniser[Layout]) -> Grid[Layout] | None:
+    """A heading that is wrapped in its cell is saved with line breaks between quotation marks."""
+    block = lines[position : position + _MOST_WRAPPED_LINES]
+    quotes = accumulate(each.text.count('"') for each in block)
+    block = block[: next((at for at, count in enumerate(quotes, 1) if count % 2 == 0), 0)]
+    if not block:
+        return None
+    joined = replace(block[0], text=" ".join(each.text for each in block))
+    grids = (_headed_by([joined], each, recognise) for each in separators_in(joined) if each != ALIGNED)
+    return next((replace(grid, header=block) for grid in grids if grid), None)
 
 
 def _goes_on(line: Line, separator: str) -> bool:

@@ -10,12 +10,13 @@ from tollcheck.core.records import Pin
 from tollcheck.sources.formats.cells import Flawed
 from tollcheck.sources.tables.figures import is_figure
 from tollcheck.sources.tables.grids import Fields, Grid, Record, find_grids
-from tollcheck.sources.tables.headers import columns_of
+from tollcheck.sources.tables.headers import columns_of, words_of
 from tollcheck.sources.tables.shapes import Shape
 from tollcheck.sources.tables.splitting import ALIGNED, separators_in, split
 from tollcheck.sources.tables.table import Row, Table, is_total
 
 _HINT = r"batch|lot|run|job|ref|note|doc"
+_COUNTS = {"bags", "sacks", "drums", "pallets", "rolls", "coils", "cartons", "boxes", "bales", "packages"}
 _PAGE_NUMBER = re.compile(r"\b(?:page|sheet) \d+(?: of \d|/\d|\s*$)", re.I)
 
 
@@ -56,6 +57,8 @@ def _table(grid: Grid[Shape]) -> Table[Shape]:
     for record, row in zip(grid.records, rows, strict=True):
         if is_total(record.cells) and not (_is_whole(row, grid.layout) and _is_named(row)):
             table.passed.append((row.line, "a total"))
+        elif not any(re.search(r"[^\W0]", cell) for cell in row.values()):
+            table.passed.append((row.line, "an empty row"))
         elif _is_row(record, row, grid, known):
             _check_cell_count(record, table)
             table.rows.append(row)
@@ -71,13 +74,22 @@ def _column(grid: Grid[Shape], name: str) -> int | None:
         found = list({tuple(grid.values(index)): index for index in found if grid.values(index)}.values()) or found[:1]
     if len(found) > 1 and name in grid.layout.figures:
         found = [index for index in found if any(map(is_figure, grid.values(index)))] or found
+    beside_the_point = _COUNTS if name in grid.layout.figures else {"material", "product"} if name == "kind" else set()
+    found = [index for index in found if not words_of(grid.columns[index].heading) & beside_the_point] or found
+    if name == "allowance":
+        found = [index for index in found if "%" in grid.columns[index].heading] or found
     if len(found) == 1:
         return found[0]
     if name not in (*grid.layout.required, "batch", "returned"):
         return found[0] if name == "material" else None
     headings = [grid.columns[index].heading for index in found]
     cause = " and ".join(f'"{each}"' for each in headings) + f" could each be the column for {name}"
-    raise InputError(grid.header[-1], cause, "Say which in the contract:", {"columns": {name: headings[0]}})
+    raise InputError(
+        grid.header[-1],
+        cause,
+        "Say which in the contract:",
+        {"columns": {name: min(headings, key=lambda each: "our" in words_of(each))}},
+    )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ _PROVIDED = "provided supplied issued received input issue issues supply"
 _RETURNED = "returned unused return returns"
 _OUTPUT = "output produced finished outputs"
 _MATERIAL = ("material", "material component ingredient")
-_NO_QUANTITY = "% pct percent cent date price cost rate value fee charge"
+_NO_QUANTITY = "% pct percent cent date price cost rate value fee charge expected target planned standard theoretical"
 
 
 @dataclass(frozen=True)
