@@ -78,3 +78,10 @@ def period(tmp_path):
 @pytest.fixture
 def run():
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOLLCHECK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -62,7 +62,7 @@ def test_users_text_stays_text(run, period):
         (CORRECTED, 1),
         ({"a.txt": "DN-11"}, 1),
         ({"d.txt": "Despatch note DN-12\nNet 9 kg"}, 1),
-        ({"d": b"%PDF"}, 1),
+        ({"d": b"%PDF-1.4"}, 1),
     ],
 )
 def test_only_strict_fails_on_a_finding(run, period, notes, code):

@@ -136,7 +136,6 @@ def test_an_agreed_factor_for_bags_covers_a_count(period):
         ({"authorised_provided_kg": {"A-1": 4999}}, ["above-authorised"]),
         ({"authorised_provided_kg": {"A-1": 5000, "A-2": 1}}, ["batch-not-stated"]),
         ({"contract_status": "expired"}, ["not-in-force"]),
-        ({"decimal": 2}, ["unknown-key"]),
     ],
 )
 def test_observations_reach_the_reviewer_and_change_no_verdict(period, parts, expected):

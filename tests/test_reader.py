@@ -91,6 +91,22 @@ def test_what_was_last_said_of_the_quantity_counts(body, quantity):
     assert read(body) == quantity
 
 
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("Goods:      cotton, issued for dyeing\nRolls:      10\nNet weight: 2300 kg", 2300),
+        ("Pallets:   62   Quantity:   2,300 kg", 2300),
+        ("Gross          Tare          Net\n12,320 kg", Reason.NO_TARE),
+        ("Goods      Bags   Net kg\nZinc ash      4\nZinc ash      5     2300", Reason.NO_QUANTITY),
+        ("Net 2300 kg\nRemarks: weight estimated", Reason.WEIGHT_DOUBTED),
+        ("Net 2300 kg\n2260", Reason.UNEXPLAINED_WEIGHT),
+        ("Net 2300 kg\nWeight above is wrong. Amended note to follow.", Reason.WEIGHT_DOUBTED),
+    ],
+)
+def test_a_form_is_read_by_its_labels_and_its_gaps_hold_it(body, outcome):
+    assert read(body) == outcome
+
+
 def test_mails_correct_a_note_in_the_order_of_their_dates():
     first, second = (f"The net weight is corrected to {kg} kg." for kg in (2260, 2280))
     assert read("Net 2300 kg", MAIL.format(9, first), MAIL.format(4, second)) == 2260

@@ -86,7 +86,7 @@ def _bare(heading: str) -> str:
 
 
 def _fields(system: System, pin: Pin, headings: Sequence[str]) -> Fields:
-    """Each column goes to one field. Spellings with no * are tried first, so that they are not taken by a looser one."""
+    """Each column goes to one field. Spellings with no * are tried first, so that a looser one cannot take theirs."""
     free = {at: _bare(heading) for at, heading in enumerate(headings) if heading}
     fields: Fields = {}
     for name, pinned in pin.columns.items():

@@ -1,4 +1,4 @@
-"""SAP's list in its first layout: columns of fixed width with one space between them, and each material over its rows."""
+"""SAP's list by material: columns of fixed width with one space between them, and each material over its rows."""
 
 import re
 from collections.abc import Iterator, Sequence

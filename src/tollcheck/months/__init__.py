@@ -12,7 +12,7 @@ __all__ = ["Month", "Review", "close_months"]
 
 
 def close_months(months: Sequence[Month], review: Review) -> tuple[StatementResult, ...]:
-    """Statements keep their order, but those whose contract names the processor are grouped and put in order of time."""
+    """Statements keep their order, but those whose contract names the processor are grouped, in order of time."""
     accounts: dict[str, list[Month]] = defaultdict(list)
     for month in months:
         accounts[month.account].append(month)

@@ -9,7 +9,7 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Particulars
 from tollcheck.core.records import INWARD, Kind
-from tollcheck.reading.filing.pieces import Reversal
+from tollcheck.reading.filing.pieces import Filed
 from tollcheck.reading.paper import MATERIAL, Figure, Leaf, Passage, Setting
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.tokens import Sort, Token, has, says
@@ -17,7 +17,8 @@ from tollcheck.reading.tokens import Sort, Token, has, says
 _TICKED = re.compile(r"[(\[][xX✓✔][)\]]|[☒☑]")
 
 
-def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal | None) -> Particulars:
+def particulars_of(leaves: Sequence[Leaf], setting: Setting, filed: Filed) -> Particulars:
+    reversal = filed.reversal
     main = leaves[0]
     tokens = main.tokens
     dated = next((each for each in [*main.headers.get("date", []), *tokens] if each.sort is Sort.DATE), None)
@@ -39,7 +40,7 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal 
         any(len(_like_batches(each, setting)) > 1 for each in listed),
         is_reversal=bool(reversal and not reversal.is_rework),
         is_rework=bool(reversal and reversal.is_rework),
-        reverses=reversal.of if reversal else "",
+        reverses=reversal.of if reversal else filed.sends_back,
     )
 
 
@@ -51,6 +52,8 @@ def _kinds_by_direction(leaf: Leaf, said: frozenset[Kind]) -> frozenset[Kind]:
             words = [word for token in tokens[max(0, at - 3) : at] if token.is_word for word in token.word.split()]
             if words and words[-1] in ("to", "at", "consignee", "destination") and has(leaf.tokens, "direct"):
                 kinds.add(Kind.ISSUE)
+            elif words[-2:] in (["back", "to"], ["returned", "to"]) and not has(leaf.tokens, "unused"):
+                return frozenset({Kind.ISSUE})
             elif words and words[-1] in ("from", "ex", "consignor", "shipper", "origin"):
                 kinds |= _inward_kinds(leaf.tokens)
     if has(leaf.tokens, "direct") and not has(leaf.tokens, "named_party unused"):

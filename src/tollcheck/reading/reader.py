@@ -60,7 +60,7 @@ def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
     leaves = prepare(filed, setting)
     if not leaves:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))
-    particulars = particulars_of(leaves, setting, filed.reversal)
+    particulars = particulars_of(leaves, setting, filed)
     bases = find_bases(leaves, Kind.OUTPUT in particulars.kinds)
     if bases.figures or bases.labels:
         leaves = prepare(bases.taken_out_of(filed), setting)

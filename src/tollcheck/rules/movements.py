@@ -106,6 +106,8 @@ def _signed(note: Note, reading: Settled, movement: Movement, places: Places) ->
         noted = " or ".join(sorted(said.kinds - {Kind.BYPRODUCT} or said.kinds))
         lines = (said.kind_line or reading.line,)
         return Held(Reason.KIND_CONTRADICTS, lines, (reading.quantity,), f"booked as {kind}, noted as {noted}")
+    if kind is Kind.OUTPUT and Kind.OUTPUT in reversed_kinds:
+        return _held(Reason.KIND_CONTRADICTS, reading, f"it may send some of {said.reverses} back")
     if movement.booked < 0 < reading.quantity:
         return _held(Reason.KIND_CONTRADICTS, reading, "booked as a reversal, which the note does not say it is")
     return reading

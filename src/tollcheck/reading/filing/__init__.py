@@ -75,7 +75,7 @@ def _hold_misread(filing: Filing, pieces: Sequence[Piece], setting: Setting) -> 
 
 
 def _lend_mentions(filing: Filing, pieces: Sequence[Piece], setting: Setting) -> None:
-    """A note that speaks of another is read with that one too, unless it is a movement or a version in its own right."""
+    """A note that speaks of another is read with that one too, unless it is a reversal or a replacement."""
     for piece in (piece for piece in pieces if not piece.is_entry):
         filed = filing.notes.get(identity(piece.ref))
         if filed is None or (filed.reversal and piece.ref in setting.refs):

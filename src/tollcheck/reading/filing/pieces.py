@@ -46,12 +46,16 @@ class Reversal(NamedTuple):
 
 @dataclass(slots=True)
 class Filed:
-    """One reference's paperwork. It is `held` if filing alone has shown a doubt. `successors` say they replace it."""
+    """One reference's paperwork. It is `held` if filing alone has shown a doubt. `successors` say they replace it.
+
+    `sends_back` is another note that it names while speaking of goods that go back.
+    """
 
     ref: str
     sheets: list[Sheet] = field(default_factory=list)
     held: Held | None = None
     reversal: Reversal | None = None
+    sends_back: str = ""
     successors: list["Filed"] = field(default_factory=list)
 
 

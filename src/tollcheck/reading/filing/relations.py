@@ -30,7 +30,10 @@ _REWORK = re.compile(
     re.I,
 )
 _GOES_BACK = re.compile(r"\b(?:back|return\w*|reject\w*)\b", re.I)
-_CAME_IN = re.compile(r"\b(?:goods (?:received|receipt|in)|grn|received|receiving)\b", re.I)
+_SENT_BACK = re.compile(
+    r"\b(?:sent back|(?:going|goes|went|gone) back|(?:back|return\w*) to (?!(?:our|us|stock|stores?)\b))", re.I
+)
+_CAME_IN = re.compile(r"\b(?:goods (?:received|receipt|in)|grn(?![-/ ]?\d)|received|receiving)\b", re.I)
 _FIGURE = re.compile(rf"\d[\d.,' ]*(?:{'|'.join(UNITS)})\b", re.I)
 _KEPT = re.compile(
     rf"{_FIGURE.pattern}|\b(?:nett?|gross|tare|total|qty|quantity|weight|approx\w*|about|est\w*|roughly|around|not|no"
@@ -82,9 +85,11 @@ def _mark_reversal(filed: Filed, setting: Setting) -> None:
     sheet = filed.sheets[0]
     lines = sheet.lines
     reversing, reworking = ([line for line in lines if cue.search(line.text)] for cue in (_REVERSES, _REWORK))
-    if not (reversing or reworking) or not has_weight(lines):
+    sent_back = [line for line in lines if _SENT_BACK.search(line.text)]
+    if not (reversing or reworking or sent_back) or not has_weight(lines):
         return
     others = dict(_others(lines, filed.ref, setting))
+    filed.sends_back = next(iter(others.values()), "") if sent_back else ""
     came_in = any(_CAME_IN.search(line.text) for line in lines if line not in others and line not in reversing)
     weighed = [line for line in lines if _FIGURE.search(line.text)]
     is_an_aside = len(weighed) > 1 and any(line in weighed for line in reworking)

@@ -9,7 +9,7 @@ from tollcheck.reading.layout.pages import is_about_pages
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, Role
 from tollcheck.reading.remarks.events import Act, Event
 from tollcheck.reading.remarks.remark import Remark
-from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS
+from tollcheck.reading.remarks.subjects import PACKING_WORDS, QUANTITY_WORDS, subject_of
 from tollcheck.reading.tokens import Sort, Token, has, is_negated, lower_words, says
 
 _ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct overstated understated replaced"
@@ -114,16 +114,25 @@ def _is_whole(remark: Remark) -> bool:
     return len(remark.tokens) == len(remark.sentence.tokens) and not has_codes
 
 
-def _without_chat_stamp(tokens: list[Token]) -> list[Token]:
-    """`[15:41] Rob:` is no part of what was said."""
+def _what_was_said(tokens: list[Token]) -> list[Token]:
+    """`[15:41] Rob:` and `Remarks:` are no part of what was said."""
     colon = next((position for position, token in enumerate(tokens[:-1][:7]) if token.word == ":"), 0)
-    return tokens[colon + 1 :] if any(token.sort is Sort.TIME for token in tokens[:colon]) else tokens
+    is_a_label = colon == 1 and tokens[0].says("remark remarks comment comments nb memo")
+    return tokens[colon + 1 :] if is_a_label or any(token.sort is Sort.TIME for token in tokens[:colon]) else tokens
 
 
 def _may_bear(remark: Remark) -> bool:
-    tokens = _without_chat_stamp(remark.tokens)
+    tokens = _what_was_said(remark.tokens)
     if len(remark.words) < 2 and not _is_whole(remark) and not remark.has(_RISKS):
         return False
+    doubt = remark.cue("hedge wrong illegible unweighed")
+    if (
+        doubt
+        and len(remark.words) < 7
+        and has(subject_of(remark.tokens, doubt), QUANTITY_WORDS)
+        and not remark.is_supposed
+    ):
+        return True
     is_question = tokens[-1].word == "?" and len(remark.words) > 3
     if is_question and remark.has(QUANTITY_WORDS) and remark.has("confirm wrong hedge"):
         return True

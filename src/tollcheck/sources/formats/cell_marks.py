@@ -18,7 +18,8 @@ _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _NUMBER = "{urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0}"
 _UNIT_OR_STRIKE = re.compile(
-    rb'<strike(?! val="(?:0|false))|line-through-style="solid|formatCode="[^"]*(?:&quot;|\\[a-zA-Z])|<number:text>\W*[a-zA-Z]'
+    rb'<strike(?! val="(?:0|false))|line-through-style="solid'
+    rb'|formatCode="[^"]*(?:&quot;|\\[a-zA-Z])|<number:text>\W*[a-zA-Z]'
 )
 _MOST_REPEATS = 1000
 

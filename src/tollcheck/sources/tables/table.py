@@ -12,7 +12,8 @@ from tollcheck.sources.tables.grids import Grid, Layout, Record
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|page|batch|lot|job|run|period|month|day|daily|week|running)[- ]?)?totals?(?![\w-])|sum\b(?!-)"
     r"|(?:\w+ )?(?:(?:carried|brought) (?:f|over)|[bc]/f)|.* (?:sub-?)?totals?:?$|\*+$"
-    r"|average\b|mean$|(?:year|month|period)[- ]to[- ]date|[ym]td\b|(?:previous|prior|last) (?:month|period|year)|cumulative"
+    r"|average\b|mean$|(?:year|month|period)[- ]to[- ]date|[ym]td\b"
+    r"|(?:previous|prior|last) (?:month|period|year)|cumulative"
     r"|(?:zwischen|gesamt)?summe\b|gesamt\b|übertrag|(?:sub)?(?:totaal|totale|totaux|totalt)\b|sous-total|suma\b|razem\b",
     re.I,
 )
