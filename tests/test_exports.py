@@ -137,6 +137,10 @@ def test_doubt_holds_only_the_reference_concerned(read, export, first):
     assert read(export)[:3] == [first, *CLEAN[1:]]
 
 
+def test_utf_8_with_a_true_minus_is_not_taken_for_another_encoding(read):
+    assert read(LEDGER.replace(",-", ",\u2212")) == CLEAN
+
+
 def test_the_two_sides_of_a_transfer_in_a_ledger_must_agree(read):
     assert read(LEDGER.replace("170,0,1170", "171,0,1170")) == [5000, "figures-disagree", 4400]
 

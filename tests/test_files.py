@@ -32,6 +32,8 @@ def figures(folder):
             "A-1        5 000     4 800       170    30   4 400\nEnd of statement"
         },
         {"statement": STATEMENT + "\nMovement detail\n" + MOVEMENTS, "movements": None},
+        {"statement": STATEMENT.replace("5000", "5.000E+03")},
+        {"statement": "Batch\tProvided\tUsed\tReturned\tLoss\tLoss %\tOutput\nA-1\t5.000\t4.800\t170\t30\t0,6\t4.400"},
         {"statement": MOVEMENTS + STATEMENT, "movements": None},
         {"movements": MOVEMENTS.replace("\nA-1,RT", "\n,RT").replace("issue", "Supplied")},
         {"movements": "Batch,Docket,Issued,Returned,Produced\nA-1,DN-11,5000,,\nA-1,rt-21,-,170,\nA-1,GR-31,0,0,4400"},
@@ -86,6 +88,7 @@ def test_leading_zeros_do_not_part_an_identifier(period):
     [
         ({"statement": STATEMENT.replace("4800", "48O0")}, "statement.csv", 2, "not a figure"),
         ({"statement": STATEMENT.replace("4800", "480O")}, "statement.csv", 2, "not a figure"),
+        ({"statement": STATEMENT.replace("5000", "5.0E+03")}, "statement.csv", 2, "not a figure"),
         ({"statement": STATEMENT + "A-1,1,1,0,0,1\n"}, "statement.csv", 3, "twice"),
         ({"statement": STATEMENT[:-9]}, "statement.csv", 2, "cut short"),
         ({"statement": STATEMENT.replace("4800", "")}, "statement.csv", 2, "no figure for consumed"),

@@ -16,7 +16,6 @@ from tollcheck.exports.export import Export, folded
 from tollcheck.exports.fixed import as_cells
 from tollcheck.exports.rows import QUANTITIES, TOTAL
 from tollcheck.reading import Reader
-from tollcheck.sources.tables.figures import is_figure
 from tollcheck.sources.tables.grids import Fields, Grid, find_grids
 from tollcheck.sources.tables.splitting import ALIGNED
 from tollcheck.sources.tables.table import Table
@@ -143,7 +142,9 @@ def _distinct(grid: Grid[System], name: str) -> list[int]:
     found = list({tuple(grid.values(index)): index for index in reversed(grid.fields[name])}.values())[::-1]
     if name not in QUANTITIES:
         return found
-    found = [index for index in found if any(map(is_figure, grid.values(index))) or name == "quantity"]
+    found = [
+        index for index in found if any(re.search(r"^\W?\d", each) for each in grid.values(index)) or name == "quantity"
+    ]
     in_kilograms = [index for index in found if re.search(r"\bkgs?\b", grid.columns[index].heading, re.I)]
     return in_kilograms or found
 

@@ -13,7 +13,9 @@ MAX_BYTES = 50_000_000
 def decode(blob: Blob) -> str:
     if len(blob.data) > MAX_BYTES:
         raise blob.error(f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
-    decoded = from_bytes(blob.data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Bytes that are sound UTF-8 are UTF-8, however like Western prose they would read as Windows-1252.
+    matches = from_bytes(blob.data, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if decoded is None:
         remedy = "If it is text, save it as UTF-8; if not, print it to PDF."
         raise blob.error("the file is damaged, or in no format that tollcheck reads", remedy)

@@ -12,13 +12,22 @@ from tollcheck.sources.tables.headers import words_of
 from tollcheck.sources.tables.table import Row
 
 _FIGURE = re.compile(r"([-−–(+]?) ?(\d(?:[\d.,'’\s]*\d)?) ?([-)]?)\s*(%|[^\W\d_]*)\.?[*†]*")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?E[-+]\d\d", re.I | re.ASCII)
+_WITH_DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,(?:\d\d?|\d{4,}) ?%?")
 _NOTHING = ("-", "–", "—", "--", "nil")
 _SAY_WHICH = "Name the file's decimal mark in the contract:"
 
 
 def is_figure(cell: str) -> bool:
     figure = _FIGURE.fullmatch(cell)
-    return bool(figure and values_of(figure[2])) or isinstance(cell, Stored) or cell.casefold() in _NOTHING
+    is_exact = isinstance(cell, Stored) or _with_exponent(cell) is not None
+    return bool(figure and values_of(figure[2])) or is_exact or cell.casefold() in _NOTHING
+
+
+def _with_exponent(cell: str) -> Decimal | None:
+    """`1.0383E+04` is a figure. `1.04E+04` has lost its last digits, and is none."""
+    value = Decimal(cell.replace(",", ".")) if _EXPONENT.fullmatch(cell) else None
+    return value if value is not None and int(value.as_tuple().exponent) <= 0 else None
 
 
 class Figures:
@@ -30,10 +39,17 @@ class Figures:
     def __init__(self, cells: Iterable[tuple[Row, str]], semicolons: bool, measure: Measure, pinned: str = "") -> None:
         self._measure = measure
         shown: dict[str, tuple[Row, str]] = {}
+        rows: dict[int, Row] = {}
         for row, cell in cells:
+            rows[id(row)] = row
             figure = None if isinstance(cell, Stored) else _FIGURE.fullmatch(cell)
             if figure and len(values := values_of(figure[2])) == 1:
                 shown.setdefault(next(iter(values)), (row, figure[2]))
+        # Another column, such as a per cent, may show a decimal comma. A point there may be a date's or a code's.
+        for row in () if shown else rows.values():
+            if found := next(filter(_WITH_DECIMAL_COMMA.fullmatch, row.cells), None):
+                shown[","] = (row, found)
+                break
         self.mixed: InputError | None = None
         if len(shown) > 1 and not pinned:
             (first, one), (second, other) = shown.values()
@@ -51,6 +67,8 @@ class Figures:
             return Decimal(digits), unit
         if isinstance(text, Flawed):
             raise InputError(row.line, f"{name} is {text}", "Open the file in a spreadsheet, mend it and save it.")
+        if (value := _with_exponent(text)) is not None:
+            return value, ""
         if text.casefold() in _NOTHING:
             return ZERO, ""
         if not text:

@@ -23,6 +23,7 @@ class Row(dict[str, str]):
     """A row's cells by field. A field with no column is empty."""
 
     line: Line
+    cells: list[str]
     table: "Table[Any]"
 
     def __missing__(self, name: str) -> str:
@@ -49,7 +50,7 @@ class Table(Generic[Layout]):
     def row(self, record: Record) -> Row:
         cells = {name: record.cells[at] if at < len(record.cells) else "" for name, at in self.columns.items()}
         row = Row({name: cell if name in self.figures else str(cell) for name, cell in cells.items()})
-        row.line, row.table = record.line, self
+        row.line, row.cells, row.table = record.line, record.cells, self
         return row
 
     def seen(self, decimal: str) -> TableSeen:
