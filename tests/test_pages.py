@@ -52,7 +52,7 @@ def cells(lines: Sequence[Line]) -> list[list[str]]:
 
 def outcome(lines: Sequence[Line]) -> Decimal | Reason:
     setting = Setting(Measure(), vocabulary({}), Index(["DN-20411"]), Index([]))
-    filing = file_notes([Document(tuple(lines))], setting)
+    filing, setting = file_notes([Document(tuple(lines))], setting)
     reading = read_note(filing.of("DN-20411"), setting).reading
     return reading.quantity if isinstance(reading, Settled) else reading.reason
 
