@@ -59,13 +59,18 @@ def loaders(paths: Iterable[AnyPath], contract: AnyPath | None, scan_progress: P
     return list(found.values())
 
 
-def run(loaders: Sequence[Loader], review: Review, progress: Progress | None = None) -> Reconciliation:
+def run(
+    loaders: Sequence[Loader],
+    review: Review,
+    progress: Progress | None = None,
+    read: Callable[[Paperwork], Month] | None = None,
+) -> Reconciliation:
     months: list[Month] = []
     refused: list[InputError] = []
     with exact():
         for done, loader in enumerate(loaders, 1):
             try:
-                months.append(Month(loader(), review))
+                months.append(read(loader()) if read else Month(loader(), review))
             except InputError as error:
                 refused.append(error)
             if progress:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import tollcheck
+from tollcheck.cli import board
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, contract_option, finish, format_option, scans
 
@@ -18,6 +19,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, format_option, s
 @click.option("--notes", type=PATH, metavar="PATH", help="Its notes: a file or a folder.")
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
+@board.decisions_option
 def reconcile(
     paths: tuple[Path, ...],
     contract: Path | None,
@@ -26,6 +28,7 @@ def reconcile(
     notes: Path | None,
     format_: str,
     strict: bool,
+    db: Path | None,
 ) -> None:
     """Reconcile statements against their notes.
 
@@ -35,7 +38,11 @@ def reconcile(
     Exit codes: 0 it ran; 1 with --strict, something was found or held;
     2 wrong usage; 3 a statement or contract was refused; 4 nothing was published.
     """
-    if paths and not (statement or movements or notes):
+    if db and (statement or movements or notes or not paths):
+        raise click.UsageError("--db goes with PATH: the board keeps period folders and packets.")
+    if db:
+        result = board.with_decisions(paths, contract, db)
+    elif paths and not (statement or movements or notes):
         result = tollcheck.reconcile(*paths, contract=contract, progress=Progress("statements"), scan_progress=scans())
     elif statement and notes and contract and not paths:
         result = tollcheck.reconcile_files(
@@ -94,7 +101,10 @@ def inspect(path: Path, contract: Path | None) -> None:
 @click.option(
     "--copy-to", type=PATH, metavar="DIR", help="Also save the month's files in a new folder, to try things on."
 )
-def demo(format_: str, copy_to: Path | None) -> None:
+@click.option("--serve", is_flag=True, help="Open the review board on several invented months.")
+@board.port_option
+@board.browser_option
+def demo(format_: str, copy_to: Path | None, serve: bool, port: int | None, no_browser: bool) -> None:
     """Reconcile an invented month that shows each kind of finding."""
     from contextlib import chdir
 
@@ -103,6 +113,8 @@ def demo(format_: str, copy_to: Path | None) -> None:
     with as_file(files("tollcheck")) as home:
         if copy_to:
             copy_new(home / "demo" / "2026-03", copy_to)
+        if serve:
+            board.serve_demo(home / "demo", port, no_browser)
         with chdir(home):
             result = tollcheck.reconcile(Path("demo", "2026-03"))
     finish(result, tollcheck.render(result, format_))

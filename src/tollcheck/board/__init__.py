@@ -1,0 +1,39 @@
+"""The review board: a Flask app with a blueprint for each group of pages, one base template and one stylesheet."""
+
+from flask import Flask, render_template
+from werkzeug.exceptions import HTTPException
+
+from tollcheck.board import context, deciding, downloads, guard, movements, periods, trends, uploads
+from tollcheck.core.errors import GateError, TollcheckError
+from tollcheck.store.desk import Desk
+
+BLUEPRINTS = (periods.pages, movements.pages, deciding.pages, uploads.pages, trends.pages, downloads.pages)
+
+
+def create_app(desk: Desk, token: str = "") -> Flask:
+    """With no token it answers only to a loopback name. With one, it answers only those who have it."""
+    app = Flask(__name__)
+    app.config.update(
+        MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
+        MAX_FORM_PARTS=uploads.MAX_FILES + 10,
+        BOARD_TOKEN=token,
+        BOARD_REFUSED=(),
+    )
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    guard.install(app)
+    context.install(app, desk)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    app.register_error_handler(HTTPException, _not_served)
+    app.register_error_handler(TollcheckError, _refused)
+    return app
+
+
+def _not_served(error: HTTPException) -> tuple[str, int]:
+    text = uploads.TOO_LARGE if error.code == 413 else error.description
+    return render_template("error.html", title=error.name, text=text), error.code or 500
+
+
+def _refused(error: TollcheckError) -> tuple[str, int]:
+    title = "The checks failed" if isinstance(error, GateError) else "This cannot be used"
+    return render_template("error.html", title=title, text=str(error)), 409

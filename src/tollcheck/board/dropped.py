@@ -1,0 +1,86 @@
+"""From files that were dropped on a page to the periods that they make."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from tollcheck.core.errors import InputError
+from tollcheck.sources.discovery import discover
+from tollcheck.sources.notes import is_system_file
+from tollcheck.store.bundles import SITE_FILES, Bundle, bundle_of, lay_out, without_folder
+
+_TABLES = ("statement", "movements", "contract", "aliases")
+
+Files = Mapping[str, bytes]
+
+
+def named(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+    """By their paths within what was dropped, without the files that systems leave about."""
+    found: dict[str, bytes] = {}
+    for name, data in files:
+        parts = re.split(r"[/\\]", name)
+        if any(part in ("", ".", "..") or re.search(r"[\x00-\x1f]|^\w:", part) for part in parts):
+            raise InputError(repr(name), "this is not the name of a file within a folder", "Rename the file.")
+        if not any(is_system_file(Path(part)) for part in parts) and found.setdefault("/".join(parts), data) != data:
+            raise InputError(name, "two different files have this name", "Rename one, or drop their folder.")
+    if not found:
+        raise InputError("the upload", "it has no files", "Choose a period's folder, or its files.")
+    return found
+
+
+def bundles(files: Files, statement_id: str) -> tuple[list[Bundle], list[InputError]]:
+    """Period folders and packets as they are; or one period's loose files, which need its id."""
+    if any("/" not in name and _stem(name) == "statement" for name in files):
+        if not statement_id or re.search(r"[/\\\x00]|^[.~]", statement_id):
+            remedy = "Type one with no slash, such as 2026-03, or drop the folder that has the files."
+            raise InputError("the upload", "loose files need a statement id", remedy)
+        return [Bundle(statement_id, _in_period(statement_id, files))], []
+    found, refused = [], []
+    with TemporaryDirectory(prefix="tollcheck-") as scratch:
+        lay_out(files, Path(scratch))
+        for path in _discover(Path(scratch), files):
+            try:
+                found.append(bundle_of(path))
+            except InputError as error:
+                refused.append(without_folder(error, scratch))
+    return found, refused
+
+
+def _discover(folder: Path, files: Files) -> list[Path]:
+    has_contract = any(_stem(name) == "contract" for name in files)
+    try:
+        found = [each for each in discover(folder) if each != folder and (each.is_dir() or has_contract)]
+    except InputError:
+        found = []
+    if not found:
+        remedy = 'A period has files named "statement" and "contract", and its notes. A packet needs its contract.json.'
+        raise InputError("the upload", "no statement with its contract is among the files", remedy)
+    return found
+
+
+def amended(bundle: Bundle, files: Files) -> Bundle:
+    """A period with files added. One takes the place of the file with its name; a table, whatever its ending."""
+    if bundle.entry in bundle.files:
+        for name in (name for name in files if name not in (*bundle.files, *SITE_FILES)):
+            raise InputError(name, "a packet has its notes within it", f"Add a new {bundle.entry} or contract.json.")
+        return Bundle(bundle.entry, {**bundle.files, **files})
+    new = _in_period(bundle.entry, {name.removeprefix(f"{bundle.entry}/"): data for name, data in files.items()})
+    replaced = {_stem(name) for name in new if name.count("/") == 1} & {"statement", "movements", "aliases"}
+    kept = {name: data for name, data in bundle.files.items() if name.count("/") > 1 or _stem(name) not in replaced}
+    return Bundle(bundle.entry, kept | new)
+
+
+def _in_period(entry: str, files: Files) -> dict[str, bytes]:
+    def path(name: str) -> str:
+        is_own = _stem(name) in _TABLES or name in SITE_FILES if "/" not in name else False
+        return f"{entry}/{name}" if is_own else f"{entry}/notes/{re.sub('(?i)^notes/', '', name)}"
+
+    placed = {path(name): data for name, data in files.items()}
+    if len(placed) < len(files):
+        raise InputError("the upload", "a file is both in notes and beside it", "Rename one of the two.")
+    return placed
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name).stem.casefold()
