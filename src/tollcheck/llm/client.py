@@ -55,9 +55,9 @@ class Client:
         settings = self.settings
         asked = (settings.base_url, settings.model, settings.repeat, max_tokens, wishes, messages)
         digest = hashlib.sha256(msgspec.json.encode(asked)).hexdigest()
-        if call := memory.recall(digest):
-            call = replace(call, from_cache=True)
-        elif (call := self._call(messages, max_tokens, wishes)).reply is not None:
+        known = memory.recall(digest)
+        call = replace(known, from_cache=True) if known else self._call(messages, max_tokens, wishes)
+        if not known and call.reply is not None:
             memory.remember(digest, call)
         if call.failure or call.reply is None:
             return call, None
