@@ -9,7 +9,7 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Particulars
 from tollcheck.core.records import INWARD, Kind
-from tollcheck.reading.filing.pieces import Reversal
+from tollcheck.reading.filing.pieces import Filed
 from tollcheck.reading.paper import MATERIAL, Figure, Leaf, Passage, Setting
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.tokens import Sort, Token, has, says
@@ -17,7 +17,8 @@ from tollcheck.reading.tokens import Sort, Token, has, says
 _TICKED = re.compile(r"[(\[][xX✓✔][)\]]|[☒☑]")
 
 
-def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal | None) -> Particulars:
+def particulars_of(leaves: Sequence[Leaf], setting: Setting, filed: Filed) -> Particulars:
+    reversal = filed.reversal
     main = leaves[0]
     tokens = main.tokens
     dated = next((each for each in [*main.headers.get("date", []), *tokens] if each.sort is Sort.DATE), None)
@@ -29,7 +30,7 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal 
     listed = (tokens[at + 1 : at + 6] for at, token in enumerate(tokens) if token.word == "batches")
     kinds, kind_line = kinds_of(main)
     return Particulars(
-        kinds | _kinds_by_direction(main, kinds),
+        _kinds_by_direction(main, kinds),
         kind_line,
         _named(batches),
         _named(token for token in materials if token.sort is Sort.CODE),
@@ -39,7 +40,7 @@ def particulars_of(leaves: Sequence[Leaf], setting: Setting, reversal: Reversal 
         any(len(_like_batches(each, setting)) > 1 for each in listed),
         is_reversal=bool(reversal and not reversal.is_rework),
         is_rework=bool(reversal and reversal.is_rework),
-        reverses=reversal.of if reversal else "",
+        reverses=reversal.of if reversal else filed.sends_back,
     )
 
 
@@ -51,11 +52,15 @@ def _kinds_by_direction(leaf: Leaf, said: frozenset[Kind]) -> frozenset[Kind]:
             words = [word for token in tokens[max(0, at - 3) : at] if token.is_word for word in token.word.split()]
             if words and words[-1] in ("to", "at", "consignee", "destination") and has(leaf.tokens, "direct"):
                 kinds.add(Kind.ISSUE)
+            elif words[-2:] in (["back", "to"], ["returned", "to"]) and not has(leaf.tokens, "unused"):
+                return frozenset({Kind.ISSUE})
             elif words and words[-1] in ("from", "ex", "consignor", "shipper", "origin"):
                 kinds |= _inward_kinds(leaf.tokens)
     if has(leaf.tokens, "direct") and not has(leaf.tokens, "named_party unused"):
         kinds |= _inward_kinds(leaf.tokens) if has(leaf.tokens, "finished onward") else {Kind.ISSUE}
-    return frozenset(kinds - INWARD if said & INWARD else kinds)
+    if len(said) == len(Kind) and kinds and Kind.ISSUE not in kinds and has(leaf.tokens, "onward"):
+        return frozenset(kinds)
+    return said | (kinds - INWARD if said & INWARD else kinds)
 
 
 def batches_of(row: Figure, setting: Setting) -> frozenset[str]:
