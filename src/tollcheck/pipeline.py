@@ -43,8 +43,14 @@ def reconcile_files(
     scan_progress: Progress | None = None,
 ) -> Reconciliation:
     """Reconcile one statement whose files are not laid out as a period folder. `notes` is a file or a folder."""
+    return run([loader_of_files(statement, movements, notes, contract, scan_progress)], Review())
+
+
+def loader_of_files(
+    statement: AnyPath, movements: AnyPath | None, notes: AnyPath, contract: AnyPath, scan_progress: Progress | None
+) -> Loader:
     files = Files(Path(statement), None if movements is None else Path(movements), Path(notes), (Path(contract),))
-    return run([partial(read_files, files, Contracts(), scan_progress)], Review())
+    return partial(read_files, files, Contracts(), scan_progress)
 
 
 def loaders(paths: Iterable[AnyPath], contract: AnyPath | None, scan_progress: Progress | None) -> list[Loader]:

@@ -2,10 +2,12 @@
 
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import Any
 
 import click
 
 import tollcheck
+from tollcheck.cli.models import run_with_model, second_reader_options
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, contract_option, finish, format_option, scans
 
@@ -18,6 +20,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, format_option, s
 @click.option("--notes", type=PATH, metavar="PATH", help="Its notes: a file or a folder.")
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
+@second_reader_options
 def reconcile(
     paths: tuple[Path, ...],
     contract: Path | None,
@@ -26,6 +29,7 @@ def reconcile(
     notes: Path | None,
     format_: str,
     strict: bool,
+    **model: Any,
 ) -> None:
     """Reconcile statements against their notes.
 
@@ -35,14 +39,15 @@ def reconcile(
     Exit codes: 0 it ran; 1 with --strict, something was found or held;
     2 wrong usage; 3 a statement or contract was refused; 4 nothing was published.
     """
+    from tollcheck import months, pipeline
+
     if paths and not (statement or movements or notes):
-        result = tollcheck.reconcile(*paths, contract=contract, progress=Progress("statements"), scan_progress=scans())
+        loaders = pipeline.loaders(paths, contract, scans())
     elif statement and notes and contract and not paths:
-        result = tollcheck.reconcile_files(
-            statement=statement, movements=movements, notes=notes, contract=contract, scan_progress=scans()
-        )
+        loaders = [pipeline.loader_of_files(statement, movements, notes, contract, scans())]
     else:
         raise click.UsageError("Give either PATH, or all of --statement, --notes and --contract.")
+    result = run_with_model(loaders, months.Review(), Progress("statements"), **model)
     finish(result, tollcheck.render(result, format_), strict)
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
+from tollcheck.core.proposals import Proposal
 from tollcheck.core.quantities import ZERO
 from tollcheck.core.readings import Held, Note
 from tollcheck.core.records import BatchRow, Booking, Kind, Terms
@@ -97,6 +98,7 @@ class Movement:
     materials: Mapping[str, Decimal] = field(default_factory=dict)
     decided: Decided | None = None
     first: "Movement | None" = None
+    proposal: Proposal | None = None
 
     @property
     def booked_lines(self) -> tuple[Line, ...]:

@@ -6,8 +6,20 @@
 `Shape` is a `msgspec.Struct`. `value` is None just when `call.failure` says why: a failed call never raises.
 """
 
-from tollcheck.llm.calls import Call, Failure, Tokens, parse
+from tollcheck.llm.calls import Asker, Call, Failure, Number, Tokens, parse
 from tollcheck.llm.client import Client
-from tollcheck.llm.settings import Settings, save_key, setting
+from tollcheck.llm.settings import Settings, save_key, setting, whole_setting
 
-__all__ = ["Call", "Client", "Failure", "Settings", "Tokens", "parse", "save_key", "setting"]
+__all__ = [
+    "Asker",
+    "Call",
+    "Client",
+    "Failure",
+    "Number",
+    "Settings",
+    "Tokens",
+    "parse",
+    "save_key",
+    "setting",
+    "whole_setting",
+]

@@ -1,12 +1,15 @@
 """The record of one call, and the strict reading of its reply."""
 
 import re
+from decimal import Decimal
 from enum import StrEnum
-from typing import TypeVar
+from typing import Annotated, Protocol, TypeVar
 
 import msgspec
 
 Shape = TypeVar("Shape")
+Number = Annotated[Decimal, msgspec.Meta(extra_json_schema={"type": "number"})]
+"""A JSON number in a reply, read exactly."""
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.S)
 
@@ -66,6 +69,14 @@ class Call(msgspec.Struct, frozen=True):
         """The failure, in words."""
         wording = _WORDING[self.failure] if self.failure else ""
         return f"{wording} ({self.detail})" if self.detail else wording
+
+
+class Asker(Protocol):
+    """A client, or something that stands before one."""
+
+    def ask(
+        self, instructions: str, question: str, shape: type[Shape], max_tokens: int = ...
+    ) -> tuple[Call, Shape | None]: ...
 
 
 def parse(reply: str, shape: type[Shape]) -> Shape | None:

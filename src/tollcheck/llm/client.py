@@ -36,6 +36,7 @@ class Client:
         self.settings = settings
         self._provider = PROVIDERS.get(settings.provider, Provider())
         self._unsupported: set[str] = set()
+        self._is_down = False
         # An empty key would make the package look for its own maker's. Retries are made here, where they are counted.
         self._server = openai.OpenAI(
             base_url=settings.base_url, api_key=settings.api_key or "none", timeout=settings.timeout_s, max_retries=0
@@ -65,7 +66,7 @@ class Client:
         return (replace(call, failure=Failure.MALFORMED) if value is None else call), value
 
     def _call(self, messages: list[Any], max_tokens: int, wishes: Mapping[str, object]) -> Call:
-        """A wish that the server refuses by name is dropped, from this call and from later ones."""
+        """A wish that the server refuses by name is dropped for good. A server that is down gets one try a question."""
         attempts = failures = 0
         while memory.take_one_call(self.settings.max_calls_per_day):
             sent = {name: wish for name, wish in wishes.items() if name not in self._unsupported}
@@ -78,7 +79,8 @@ class Client:
                 self._unsupported |= named
                 continue
             failures += 1
-            if call.failure not in _RETRIED or failures == ATTEMPTS:
+            if call.failure not in _RETRIED or failures == ATTEMPTS or self._is_down:
+                self._is_down = call.failure in (Failure.UNREACHABLE, Failure.TIMEOUT)
                 return call
             time.sleep(min(max(wait_s, FIRST_WAIT_S * 2 ** (failures - 1)), _LONGEST_WAIT_S))
         return Call(failure=Failure.DAILY_CAP, attempts=attempts)

@@ -71,7 +71,7 @@ def strict_schema(shape: type) -> Any:
             }
         typed = {"type": "string"} if "enum" in node and all(isinstance(each, str) for each in node["enum"]) else {}
         return typed | {
-            key: closed(each) for key, each in node.items() if key not in ("default", "title", "description")
+            key: closed(each) for key, each in node.items() if key not in ("default", "title", "description", "format")
         }
 
     return closed(schema)

@@ -7,6 +7,7 @@ import msgspec
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
+from tollcheck.core.proposals import Proposal
 from tollcheck.core.quantities import plain
 from tollcheck.core.readings import Settled
 from tollcheck.core.records import Kind
@@ -50,6 +51,7 @@ def _answer(statement: StatementResult) -> Json:
         ],
         "movements_held": [
             {"batch_id": batch.batch_id, "ref": each.ref, "why": procedure.why_held(each.held)}
+            | _given(proposal=_proposal(each.proposal))
             for batch, each in statement.movements(Status.HELD)
             if each.held
         ],
@@ -151,6 +153,14 @@ def _batch(batch: Batch) -> Json:
     }
 
 
+def _proposal(proposal: Proposal | None) -> Json | None:
+    if proposal is None:
+        return None
+    figures = [{"figure": number(each.signed), "line": _line(each.line)} for each in proposal.figures]
+    said = {"model": proposal.model, "result": proposal.result, "why": proposal.why or None}
+    return said | {"quantity": number(proposal.quantity), "figures": figures}
+
+
 def _movement(movement: Movement) -> Json:
     held = movement.held
     return {
@@ -172,6 +182,7 @@ def _movement(movement: Movement) -> Json:
             "lines": _lines(held.lines),
             "candidates": [number(each) for each in held.candidates],
         },
+        **_given(proposal=_proposal(movement.proposal)),
         "working": [
             _line(step.line) | {"used": step.used, "why": step.why, "rule": step.rule or None}
             for step in (movement.note.steps if movement.note else ())

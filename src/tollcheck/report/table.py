@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tollcheck.core.records import Kind
 from tollcheck.core.results import Batch, Movement, Reconciliation, StatementResult, Status, Verdict
-from tollcheck.report.wording import counted, figure, per_cent, printable, qualifiers, quoted
+from tollcheck.report.wording import counted, figure, per_cent, printable, proposed, qualifiers, quoted
 from tollcheck.rules.procedure import TEST_OF, why_held
 
 _HEADINGS = (
@@ -67,6 +67,7 @@ def _findings(batch: Batch, statement: StatementResult) -> Iterator[str]:
             yield from (f"      {quoted(line)}" for line in movement.held.lines)
             if movement.held.candidates:
                 yield f"      figures to choose from: {'; '.join(map(figure, movement.held.candidates))}"
+            yield from (f"      {line}" for line in proposed(movement, unit))
         else:
             yield f"      {quoted(movement.line or movement.booked_lines[0])}"
 

@@ -1,7 +1,7 @@
 """Figures and quoted lines, as the renderings for people show them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from tollcheck.core.places import Line
@@ -28,6 +28,18 @@ def counted(count: int, one: str, many: str = "") -> str:
 def qualifiers(movement: Movement) -> str:
     decided = f", as read by {movement.decided.by} ({movement.decided.why})" if movement.decided else ""
     return f"{', within tolerance' * movement.is_within_tolerance}{decided}"
+
+
+def proposed(movement: Movement, unit: str) -> Iterator[str]:
+    """What a model made of a held note, if one was asked."""
+    if (proposal := movement.proposal) is None:
+        return
+    if proposal.quantity is None:
+        yield f"no proposal from {proposal.model}: {proposal.why}"
+        return
+    caution = f"; {proposal.why}" if proposal.why else ""
+    yield f"{proposal.model} proposes {figure(proposal.quantity)} {unit}, which is not counted{caution}"
+    yield from (f"  {figure(each.signed, signed=True)}  {quoted(each.line)}" for each in proposal.figures)
 
 
 def quoted(line: Line) -> str:

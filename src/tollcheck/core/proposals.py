@@ -1,0 +1,28 @@
+"""What a model made of a held note."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tollcheck.core.places import Line
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A figure that code has found on its line. It is negative if it is taken off."""
+
+    signed: Decimal
+    line: Line
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """`result` is "proposed", or names the check or the call that failed; then there is no `quantity`.
+
+    `why` tells the failure in words. Beside a quantity, it tells why only a person may accept it.
+    """
+
+    model: str
+    result: str
+    why: str = ""
+    quantity: Decimal | None = None
+    figures: tuple[Figure, ...] = ()

@@ -1,0 +1,1 @@
+"""Measuring any way of reading against a key, with no judge model."""
