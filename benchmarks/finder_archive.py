@@ -1,0 +1,178 @@
+"""An invented archive, and queries whose answers are known because each is made from its document."""
+
+import random
+import re
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import product
+from pathlib import Path
+
+# What a document says, and what somebody who remembers it asks. No word of substance is in both.
+EVENTS = [
+    ("The load arrived soaked by rain, so the gatehouse weighed it again.", "wet delivery went back over the scales"),
+    ("A forklift tore several sacks open and some was spilt.", "bags got ripped by the pallet truck"),
+    ("The lorry broke down on the motorway and came a day late.", "vehicle had engine trouble and was delayed"),
+    ("Mouse droppings were seen on the top layer.", "there were signs of rodents"),
+    ("The seal on the trailer door had been cut before arrival.", "security tag looked tampered with"),
+    ("The driver would not sign and left without his copy.", "haulier refused to give a signature"),
+    ("The weighbridge was out of order, so we estimated the figure.", "scales were faulty and we had to guess"),
+    ("There was a strong smell of diesel inside the trailer.", "cargo had a fuel odour"),
+    ("Customs held the container at the port for inspection.", "shipment was detained by border officials"),
+    ("Green mould was growing on the bottom row.", "fungus had appeared"),
+    ("It was taken to the wrong warehouse by mistake.", "shipment ended up at an incorrect depot"),
+    ("Snow and ice closed the road until noon.", "winter weather blocked the route"),
+    ("The laboratory found metal fragments in the sample.", "testing showed bits of steel"),
+    ("Two pallets were stolen from the yard overnight.", "thieves took some stock"),
+    ("A fire alarm stopped the unloading for an hour.", "smoke warning interrupted work"),
+    ("The labels showed a best-before date already past.", "stock had expired"),
+    ("The chiller failed and the goods became too warm.", "refrigeration broke and it overheated"),
+    ("A storeman hurt his back lifting and went to hospital.", "worker was injured"),
+    ("The same invoice was sent to us twice.", "we got a duplicate bill"),
+    ("Weevils and moths were crawling in the packaging.", "there was an insect infestation"),
+    ("The stack toppled over when the lorry braked hard.", "cargo collapsed after a sudden stop"),
+    ("A power cut shut the computers down, so this is handwritten.", "electricity outage meant using pen and paper"),
+    ("The dockers were on strike all week.", "industrial action hit the harbour"),
+    ("Shards of a broken bottle lay among the goods.", "glass contamination turned up"),
+]
+GOODS = {
+    "cocoa beans": "raw chocolate ingredient",
+    "wheat": "cereal grain",
+    "almonds": "nuts",
+    "raisins": "dried fruit",
+    "cinnamon": "spice",
+    "lentils": "pulses",
+    "arabica": "coffee",
+    "cheddar": "cheese",
+    "salmon": "fish",
+    "sucrose": "sugar",
+}
+ABSENT = [
+    *("who won the football match", "the lease for the new office", "recipe for the staff barbecue"),
+    *("pension scheme enrolment letter", "the mail about the lost cat", "holiday rota for the summer"),
+    *("the mail where a swan got into the canteen", "quote for repainting the boardroom"),
+    *("password reset for the payroll website", "the note about the earthquake"),
+]
+ROUTINE = ["", "", "Driver signed.", "All in good order.", "Pallets exchanged.", "Checked at the gate.", "Seal intact."]
+SERIES = {"DN": "Despatch note", "GR": "Goods received note", "RT": "Return note"}
+SLIPS = ("swapped", "lookalike", "lost zeros", "lost prefix", "ending", "dropped digit", "wrong digit", "misfiled")
+
+
+@dataclass(frozen=True)
+class Paper:
+    series: str
+    digits: str
+    day: date
+    batch: str
+    goods: str
+    weight: int
+    ticket: int
+    remark: str
+    is_mail: bool
+
+    @property
+    def ref(self) -> str:
+        return f"{self.series}-{self.digits}"
+
+    @property
+    def text(self) -> str:
+        if self.is_mail:
+            head = f"From: stores@larkfield.example\nDate: {self.day:%d %b %Y}\nSubject: {self.ref} {self.goods}\n"
+            return f"{head}\n{self.remark or 'Booked in today.'}\nNet {self.weight:,} kg.\n"
+        head = f"{SERIES[self.series]} {self.ref}   {self.day:%d %b %Y}   Batch {self.batch}\n"
+        return f"{head}{self.goods.capitalize()}, {self.weight:,} kg net, ticket {self.ticket}\n{self.remark}\n"
+
+
+@dataclass(frozen=True)
+class Query:
+    """`answer` is a file, or empty if the archive has none."""
+
+    group: str
+    kind: str
+    text: str
+    answer: str
+
+
+def file_of(position: int) -> str:
+    return f"box-{position % 50:02}/{position:06}.txt"
+
+
+def papers_for(chance: random.Random, count: int, gap: int) -> list[Paper]:
+    """Each series uses one number in `gap`. A tenth are near twins: another's load, under a number one digit away.
+
+    Each event befalls each of the goods once, whatever the count, so a question has 32 rivals that are half right.
+    """
+    numbers = [(series, number) for series in SERIES for number in range(10_000, 10_000 + count * gap // 3 + 1)]
+    papers = [_paper(chance, *each) for each in chance.sample(numbers, count - count // 10)]
+    taken = {paper.ref for paper in papers}
+    while len(papers) < count:
+        twin = chance.choice(papers)
+        twin = replace(twin, digits=_wrong_digit(chance, twin.digits), ticket=twin.ticket + 1)
+        if twin.ref not in taken:
+            taken.add(twin.ref)
+            papers.append(twin)
+    chance.shuffle(papers)
+    for at, ((remark, _), goods) in enumerate(product(EVENTS, GOODS)):
+        papers[at] = replace(papers[at], remark=remark, goods=goods)
+    return papers
+
+
+def _paper(chance: random.Random, series: str, number: int) -> Paper:
+    day = date(2026, 1, 1) + timedelta(chance.randrange(365))
+    batch, goods = f"B-{chance.randrange(100, 900)}", chance.choice(list(GOODS))
+    weight, ticket = chance.randrange(200, 26_000), chance.randrange(30_000_000, 40_000_000)
+    return Paper(series, f"{number:07}", day, batch, goods, weight, ticket, chance.choice(ROUTINE), chance.random() < 0.3)
+
+
+def _wrong_digit(chance: random.Random, digits: str) -> str:
+    at = chance.randrange(len(digits) - 4, len(digits))
+    return digits[:at] + chance.choice([each for each in "0123456789" if each != digits[at]]) + digits[at + 1 :]
+
+
+def _mistyped(chance: random.Random, paper: Paper, slip: str) -> str:
+    digits, at = paper.digits, chance.randrange(3, 6)
+    swapped = f"{paper.series}-{digits[:at]}{digits[at + 1]}{digits[at]}{digits[at + 2 :]}"
+    return {
+        "swapped": swapped,
+        "misfiled": swapped,
+        "lookalike": f"{paper.series}-{digits.replace('0', 'O', chance.randint(1, 3)).replace('1', 'l', 1)}",
+        "lost zeros": f"{paper.series.lower()} {digits.lstrip('0')}",
+        "lost prefix": chance.choice([digits, digits.lstrip("0")]),
+        "ending": f"note ending {digits[-4:]}",
+        "dropped digit": f"{paper.series}-{digits[:at]}{digits[at + 1 :]}",
+        "wrong digit": f"{paper.series}-{_wrong_digit(chance, digits)}",
+    }[slip]
+
+
+def build(folder: Path, seed: int, count: int = 5000, gap: int = 40) -> list[Query]:
+    """Write the archive. Of the 200 queries, 90 are references, 90 are questions, and 20 have no answer."""
+    chance = random.Random(seed)
+    papers = papers_for(chance, count, gap)
+    texts, taken = [paper.text for paper in papers], {paper.ref for paper in papers}
+    queries: list[Query] = []
+    for at in chance.sample(range(count), count):
+        slip, paper = SLIPS[len(queries) % len(SLIPS)], papers[at]
+        typed = _mistyped(chance, paper, slip)
+        if len(queries) < 90 and typed not in taken:  # A slip that gives another paper's number cannot be seen.
+            if slip == "misfiled":
+                texts[at], typed = paper.text.replace(paper.ref, typed), paper.ref
+            queries.append(Query("references", slip, typed, file_of(at)))
+    stories = list(product(EVENTS, GOODS))
+    queries += [_question(chance, papers[at], stories[at][0][1], at) for at in chance.sample(range(len(stories)), 90)]
+    while len(queries) < 190:
+        ref = f"{chance.choice(list(SERIES))}-{chance.randrange(10_000, 10_000 + count * gap // 3 + 1):07}"
+        queries += [Query("no answer", "reference", ref, "")] * (ref not in taken)
+    queries += [Query("no answer", "question", text, "") for text in ABSENT]
+    for at, text in enumerate(texts):
+        (folder / file_of(at)).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file_of(at)).write_text(text, "utf-8")
+    return queries
+
+
+def _question(chance: random.Random, paper: Paper, event: str, at: int) -> Query:
+    """Half name the month in full, which the paper abbreviates."""
+    when = f" in {paper.day:%B}" if chance.random() < 0.5 and paper.day.month != 5 else ""
+    text = f"the {'mail' if paper.is_mail else 'one'} about the {GOODS[paper.goods]} where {event}{when}"
+    shared = set(re.findall(r"[a-z]{5,}", text.casefold())) & set(re.findall(r"[a-z]+", paper.text.casefold()))
+    if shared - {"there"}:
+        raise ValueError(f"{text!r} uses the document's own words: {shared}")
+    return Query("questions", "with month" if when else "without month", text, file_of(at))

@@ -1,0 +1,105 @@
+"""A folder and its index, which is kept in the cache and brought up to date by reading only what changed."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from tollcheck.core.errors import InputError
+from tollcheck.finder.index import FORMAT, Index
+from tollcheck.sources.notes import is_system_file, read_paperwork, walk
+
+Progress = Callable[[int, int], None]
+
+_FILES_A_COMMIT = 500
+
+
+class Archive:
+    """After `update`, `unread` names what could not be read, and `changed` counts the files read or dropped."""
+
+    def __init__(self, folder: Path, index: Index) -> None:
+        self.folder, self.index = folder, index
+        self.unread: list[InputError] = []
+        self.changed = 0
+
+    def update(self, progress: Progress | None = None) -> None:
+        known, present = self.index.stamps(), dict(self._stamps())
+        gone = known.keys() - present.keys()
+        stale = [name for name, stamp in present.items() if not stamp or known.get(name) != stamp]
+        self.unread, self.changed = [], len(gone) + len(stale)
+        for name in gone:
+            self.index.remove(name)
+        for done, name in enumerate(stale, 1):
+            self._read(name, present[name])
+            if not done % _FILES_A_COMMIT:
+                self.index.commit()
+            if progress:
+                progress(done, len(stale))
+        if self.changed:
+            self.index.drop_unused_vectors()
+        self.index.commit()
+
+    def _stamps(self) -> Iterator[tuple[str, str]]:
+        """The time of the last change of status shows an edit even if the file's date was put back."""
+        release, depth = version("tollcheck"), len(self.folder.parts)
+        for path in walk(self.folder):
+            if not is_system_file(path):
+                try:
+                    status = path.stat()
+                    stamp = f"{release} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                except OSError:
+                    stamp = ""
+                yield "/".join(path.parts[depth:]), stamp
+
+    def _read(self, name: str, stamp: str) -> None:
+        """A file with a fault gets no stamp, so it is tried again: OCR may have been installed since."""
+        try:
+            notes = read_paperwork(self.folder / name, (), None)
+            documents, unread = notes.documents, notes.unread
+        except InputError as error:
+            documents, unread = [], [error]
+        self.unread += unread
+        self.index.put(name, "" if unread else stamp, documents)
+
+
+def index_file(folder: Path) -> Path:
+    cache = Path(os.environ.get("TOLLCHECK_CACHE") or user_cache_path("tollcheck", appauthor=False))
+    return cache / "finder" / f"{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:24]}-{FORMAT}.sqlite"
+
+
+@contextmanager
+def opened(folder: Path, progress: Progress | None = None) -> Iterator[Archive]:
+    """The archive, up to date."""
+    if not folder.is_dir():
+        raise InputError(str(folder), "there is no such folder", "Name the folder that holds the paperwork.")
+    file = index_file(folder)
+    index = _index_in(file)
+    try:
+        archive = Archive(folder, index)
+        archive.update(progress)
+        yield archive
+    except sqlite3.DatabaseError as error:
+        remedy = "If no other search is running, delete this file; it is made again."
+        raise InputError(str(file), f"the index cannot be used: {error}", remedy) from error
+    finally:
+        index.close()
+
+
+def _index_in(file: Path) -> Index:
+    """A file that is no database is replaced. Where none can be kept, the index lasts for this run."""
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            return Index(str(file))
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            file.unlink()
+            return Index(str(file))
+    except (OSError, sqlite3.DatabaseError):
+        return Index()

@@ -1,0 +1,126 @@
+"""The three paths over one archive."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tollcheck.core.errors import InputError
+from tollcheck.finder.archive import Archive, Progress
+from tollcheck.finder.marks import take_marks
+from tollcheck.finder.offers import PATHS, Offer, telling_line
+from tollcheck.finder.route import MOST, Hit, parse, route
+
+if TYPE_CHECKING:
+    from tollcheck.finder.bert import Floats
+    from tollcheck.finder.models import Embedder, Reranker
+
+LONGEST_QUERY = 1000
+_EMBEDDED = 10
+_POOL = 30
+_VECTORS_A_COMMIT = 256
+_BY_MEANING = ("it is near in meaning",)
+_FLOOR = -100.0
+
+
+class Models:
+    """Each is loaded when it is first needed. One that cannot be raises InputError."""
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        try:
+            from tollcheck.finder.models import Embedder
+        except ImportError as error:
+            remedy = 'Run `pip install ".[find]"` in the tollcheck folder.'
+            raise InputError("search by meaning", "its libraries are not installed", remedy) from error
+        return Embedder()
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        _ = self.embedder
+        from tollcheck.finder.models import Reranker
+
+        return Reranker()
+
+
+@dataclass
+class Answer:
+    """`offers` has each path that ran. `lacking` says why the others could not."""
+
+    query: str
+    shown: str
+    offers: dict[str, list[Offer]] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
+    lacking: InputError | None = None
+
+
+class Finder:
+    def __init__(self, archive: Archive, models: Models, progress: Progress | None = None) -> None:
+        self._index, self._models, self._progress = archive.index, models, progress
+
+    def answer(self, query: str, path: str | None = None, every_path: bool = False) -> Answer:
+        """With no path named it shows `reranked`, or `route` if the models are lacking."""
+        query = " ".join(query.encode(errors="replace").decode().replace("\0", " ").split())
+        answer = Answer(query, path or "reranked")
+        for each in PATHS if every_path else (answer.shown,):
+            try:
+                answer.offers[each] = self.offers(query, each)
+                if every_path and each != "route":
+                    model = self._models.embedder if each == "embedding" else self._models.reranker
+                    answer.digests[each] = model.digest
+            except InputError as error:
+                answer.lacking = error
+                break
+        if answer.lacking and answer.shown not in answer.offers:
+            if path:
+                raise answer.lacking
+            answer.shown, answer.offers["route"] = "route", self.offers(query, "route")
+        return answer
+
+    def offers(self, query: str, path: str) -> list[Offer]:
+        if path == "embedding":
+            hits = [Hit(passage) for passage in self._nearest(query, _EMBEDDED)]
+        else:
+            hits = route(self._index, query)
+        return [self._offer(hit, query) for hit in (self._reranked(query, hits) if path == "reranked" else hits)]
+
+    def _reranked(self, query: str, routed: list[Hit]) -> list[Hit]:
+        """The models cannot tell numbers apart, so what was found by number keeps its place, exact hits first."""
+        kept = sorted((hit for hit in routed if hit.is_by_number), key=lambda hit: not hit.is_exact)
+        if not parse(query)[1]:
+            return kept or routed
+        reranker = self._models.reranker
+        pool = {passage: Hit(passage) for passage in self._nearest(query, _POOL)} | {h.passage: h for h in routed}
+        rest = [hit for hit in pool.values() if not hit.is_by_number]
+        scores = reranker.scores(_said(query), [self._index.passage(hit.passage).gist for hit in rest])
+        ranked = sorted(zip(scores, rest, strict=True), key=lambda pair: -pair[0])
+        return [*kept, *(hit for score, hit in ranked if hit.words or score >= _FLOOR)][:MOST]
+
+    def _nearest(self, query: str, count: int) -> list[int]:
+        embedder = self._models.embedder
+        passages, matrix = self._vectors
+        return [] if matrix is None else [passages[row] for row in embedder.nearest(query, matrix, count)]
+
+    @cached_property
+    def _vectors(self) -> tuple[list[int], Floats | None]:
+        index, embedder = self._index, self._models.embedder
+        waiting = index.without_vector(embedder.digest)
+        for start in range(0, len(waiting), _VECTORS_A_COMMIT):
+            some = dict(waiting[start : start + _VECTORS_A_COMMIT])
+            stored = embedder.stored([index.passage(passage).gist for passage in some.values()])
+            index.put_vectors(embedder.digest, zip(some, stored, strict=True))
+            index.commit()
+            if self._progress:
+                self._progress(start + len(some), len(waiting))
+        vectors = dict(index.vectors(embedder.digest))
+        return list(vectors), embedder.matrix(list(vectors.values())) if vectors else None
+
+    def _offer(self, hit: Hit, query: str) -> Offer:
+        passage = self._index.passage(hit.passage)
+        line = passage.lines[hit.matches[0].seen.line] if hit.matches else telling_line(passage, parse(query)[1])
+        return Offer(passage, line, hit.reasons or _BY_MEANING)
+
+
+def _said(query: str) -> str:
+    return take_marks(query)[1].replace(" ; ", " ")

@@ -1,0 +1,1 @@
+"""The blind grade of the finder: draw, batches, rate, consensus, report."""
