@@ -53,6 +53,11 @@ ABSENT = [
     *("password reset for the payroll website", "the note about the earthquake"),
 ]
 ROUTINE = ["", "", "Driver signed.", "All in good order.", "Pallets exchanged.", "Checked at the gate.", "Seal intact."]
+# A clerk's name makes nearly every text differ in its words, so that each has to be embedded.
+NAMES = (
+    ("Ash", "Black", "Brad", "Brom", "Carl", "Dun", "Fair", "Hart", "Kings", "Lang", "Mar", "Red", "Stan", "Whit"),
+    ("by", "croft", "den", "field", "ford", "ham", "ley", "more", "ton", "well", "wick", "wood", "worth"),
+)
 SERIES = {"DN": "Despatch note", "GR": "Goods received note", "RT": "Return note"}
 SLIPS = ("swapped", "lookalike", "lost zeros", "lost prefix", "ending", "dropped digit", "wrong digit", "misfiled")
 
@@ -68,6 +73,7 @@ class Paper:
     ticket: int
     remark: str
     is_mail: bool
+    clerk: str
 
     @property
     def ref(self) -> str:
@@ -77,9 +83,9 @@ class Paper:
     def text(self) -> str:
         if self.is_mail:
             head = f"From: stores@larkfield.example\nDate: {self.day:%d %b %Y}\nSubject: {self.ref} {self.goods}\n"
-            return f"{head}\n{self.remark or 'Booked in today.'}\nNet {self.weight:,} kg.\n"
+            return f"{head}\n{self.remark or 'Booked in today.'}\nNet {self.weight:,} kg.\n{self.clerk}\n"
         head = f"{SERIES[self.series]} {self.ref}   {self.day:%d %b %Y}   Batch {self.batch}\n"
-        return f"{head}{self.goods.capitalize()}, {self.weight:,} kg net, ticket {self.ticket}\n{self.remark}\n"
+        return f"{head}{self.goods.capitalize()}, {self.weight:,} kg net, ticket {self.ticket}\n{self.remark}\nSigned {self.clerk}\n"
 
 
 @dataclass(frozen=True)
@@ -119,8 +125,11 @@ def papers_for(chance: random.Random, count: int, gap: int) -> list[Paper]:
 def _paper(chance: random.Random, series: str, number: int) -> Paper:
     day = date(2026, 1, 1) + timedelta(chance.randrange(365))
     batch, goods = f"B-{chance.randrange(100, 900)}", chance.choice(list(GOODS))
+    clerk = f"{chance.choice('ABCDEFGHJKLMNPRSTW')}. {chance.choice(NAMES[0])}{chance.choice(NAMES[1])}"
     weight, ticket = chance.randrange(200, 26_000), chance.randrange(30_000_000, 40_000_000)
-    return Paper(series, f"{number:07}", day, batch, goods, weight, ticket, chance.choice(ROUTINE), chance.random() < 0.3)
+    return Paper(
+        series, f"{number:07}", day, batch, goods, weight, ticket, chance.choice(ROUTINE), chance.random() < 0.3, clerk
+    )
 
 
 def _wrong_digit(chance: random.Random, digits: str) -> str:
@@ -144,7 +153,7 @@ def _mistyped(chance: random.Random, paper: Paper, slip: str) -> str:
 
 
 def build(folder: Path, seed: int, count: int = 5000, gap: int = 40) -> list[Query]:
-    """Write the archive. Of the 200 queries, 90 are references, 90 are questions, and 20 have no answer."""
+    """Write the archive. Of the queries, 100 are references, 100 are questions, and 20 have no answer."""
     chance = random.Random(seed)
     papers = papers_for(chance, count, gap)
     texts, taken = [paper.text for paper in papers], {paper.ref for paper in papers}
@@ -152,13 +161,13 @@ def build(folder: Path, seed: int, count: int = 5000, gap: int = 40) -> list[Que
     for at in chance.sample(range(count), count):
         slip, paper = SLIPS[len(queries) % len(SLIPS)], papers[at]
         typed = _mistyped(chance, paper, slip)
-        if len(queries) < 90 and typed not in taken:  # A slip that gives another paper's number cannot be seen.
+        if len(queries) < 100 and typed not in taken:  # A slip that gives another paper's number cannot be seen.
             if slip == "misfiled":
                 texts[at], typed = paper.text.replace(paper.ref, typed), paper.ref
             queries.append(Query("references", slip, typed, file_of(at)))
     stories = list(product(EVENTS, GOODS))
-    queries += [_question(chance, papers[at], stories[at][0][1], at) for at in chance.sample(range(len(stories)), 90)]
-    while len(queries) < 190:
+    queries += [_question(chance, papers[at], stories[at][0][1], at) for at in chance.sample(range(len(stories)), 100)]
+    while len(queries) < 210:
         ref = f"{chance.choice(list(SERIES))}-{chance.randrange(10_000, 10_000 + count * gap // 3 + 1):07}"
         queries += [Query("no answer", "reference", ref, "")] * (ref not in taken)
     queries += [Query("no answer", "question", text, "") for text in ABSENT]

@@ -67,7 +67,9 @@ def measure(scratch: Path, count: int, options: argparse.Namespace, log_to: Path
     folder, models = scratch / str(count), Models()
     queries = build(folder, options.seed, count, options.gap)
     print(f"\n{count} documents, seed {options.seed}, one number in {options.gap} used")
-    print("| path | 90 references: first, top 3, silent | 90 questions: the same | silent on 10 + 10 with no answer |")
+    print(
+        "| path | 100 references: first, top 3, silent | 100 questions: the same | silent on 10 + 10 with no answer |"
+    )
     start = time.perf_counter()
     with opened(folder) as archive:
         times = {"index, marks and words": time.perf_counter() - start, "update, no change": timed(archive.update)}

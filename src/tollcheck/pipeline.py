@@ -8,7 +8,7 @@ from pathlib import Path
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import exact
 from tollcheck.core.records import Paperwork
-from tollcheck.core.results import Reconciliation
+from tollcheck.core.results import Reconciliation, Status
 from tollcheck.months import Month, Review, close_months
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.discovery import discover, load
@@ -24,14 +24,15 @@ def reconcile(
     contract: AnyPath | None = None,
     progress: Progress | None = None,
     scan_progress: Progress | None = None,
+    archive: AnyPath | None = None,
 ) -> Reconciliation:
     """Reconcile packets, period folders, or folders of either.
 
     A statement that cannot be used goes in `refused`, and the others are still reconciled.
     `progress` is called with how many statements are done, and how many there are; `scan_progress` likewise,
-    with the scanned pages of a statement.
+    with the scanned pages of a statement. Candidates for missing notes are looked for in `archive` too.
     """
-    return run(loaders(paths, contract, scan_progress), Review(), progress)
+    return run(loaders(paths, contract, scan_progress), Review(), progress, archive)
 
 
 def reconcile_files(
@@ -41,10 +42,11 @@ def reconcile_files(
     contract: AnyPath,
     movements: AnyPath | None = None,
     scan_progress: Progress | None = None,
+    archive: AnyPath | None = None,
 ) -> Reconciliation:
     """Reconcile one statement whose files are not laid out as a period folder. `notes` is a file or a folder."""
     files = Files(Path(statement), None if movements is None else Path(movements), Path(notes), (Path(contract),))
-    return run([partial(read_files, files, Contracts(), scan_progress)], Review())
+    return run([partial(read_files, files, Contracts(), scan_progress)], Review(), archive=archive)
 
 
 def loaders(paths: Iterable[AnyPath], contract: AnyPath | None, scan_progress: Progress | None) -> list[Loader]:
@@ -59,7 +61,9 @@ def loaders(paths: Iterable[AnyPath], contract: AnyPath | None, scan_progress: P
     return list(found.values())
 
 
-def run(loaders: Sequence[Loader], review: Review, progress: Progress | None = None) -> Reconciliation:
+def run(
+    loaders: Sequence[Loader], review: Review, progress: Progress | None = None, archive: AnyPath | None = None
+) -> Reconciliation:
     months: list[Month] = []
     refused: list[InputError] = []
     with exact():
@@ -70,7 +74,12 @@ def run(loaders: Sequence[Loader], review: Review, progress: Progress | None = N
                 refused.append(error)
             if progress:
                 progress(done, len(loaders))
-        return Reconciliation(close_months(months, review), tuple(refused))
+        result = Reconciliation(close_months(months, review), tuple(refused))
+        if archive is None and not any(each.movements(Status.NO_NOTE) for each in result.statements):
+            return result
+        from tollcheck.finder.candidates import with_candidates
+
+        return with_candidates(result, [month.paperwork for month in months], archive)
 
 
 def _refuse(error: InputError) -> Paperwork:

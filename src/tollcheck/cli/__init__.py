@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from tollcheck.cli import checking
+from tollcheck.cli import checking, finding, grading
 from tollcheck.cli.shared import Exit, tell
 from tollcheck.core.errors import GateError, InputError
 
@@ -32,5 +32,5 @@ def main() -> None:
     """
 
 
-for command in checking.COMMANDS:
+for command in (*checking.COMMANDS, *finding.COMMANDS, *grading.COMMANDS):
     main.add_command(command)

@@ -16,6 +16,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, format_option, s
 @click.option("--statement", type=PATH, metavar="FILE", help="A statement outside a period folder.")
 @click.option("--movements", type=PATH, metavar="FILE", help="Its movement detail, if that is a separate file.")
 @click.option("--notes", type=PATH, metavar="PATH", help="Its notes: a file or a folder.")
+@click.option("--archive", type=PATH, metavar="DIR", help="Look for missing notes in this folder too.")
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
 def reconcile(
@@ -24,6 +25,7 @@ def reconcile(
     statement: Path | None,
     movements: Path | None,
     notes: Path | None,
+    archive: Path | None,
     format_: str,
     strict: bool,
 ) -> None:
@@ -36,10 +38,17 @@ def reconcile(
     2 wrong usage; 3 a statement or contract was refused; 4 nothing was published.
     """
     if paths and not (statement or movements or notes):
-        result = tollcheck.reconcile(*paths, contract=contract, progress=Progress("statements"), scan_progress=scans())
+        result = tollcheck.reconcile(
+            *paths, contract=contract, progress=Progress("statements"), scan_progress=scans(), archive=archive
+        )
     elif statement and notes and contract and not paths:
         result = tollcheck.reconcile_files(
-            statement=statement, movements=movements, notes=notes, contract=contract, scan_progress=scans()
+            statement=statement,
+            movements=movements,
+            notes=notes,
+            contract=contract,
+            scan_progress=scans(),
+            archive=archive,
         )
     else:
         raise click.UsageError("Give either PATH, or all of --statement, --notes and --contract.")

@@ -33,7 +33,9 @@ def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, l
     if log:
         record(log, answer)
     offers = answer.offers[answer.shown]
-    sys.stdout.write(offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers))
+    sys.stdout.write(
+        offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers)
+    )
     for error in papers.unread[:_MOST_TOLD]:
         tell(error)
     if papers.unread:

@@ -17,7 +17,10 @@ _log = click.option(
 )
 _useful = click.option("--useful", type=click.IntRange(1, 2), help="The least score that makes a document useful.")
 _decide_at = click.option(
-    "--decide-at", type=click.FloatRange(0, 1), metavar="SHARE", help="The share of queries that earns a path its place."
+    "--decide-at",
+    type=click.FloatRange(0, 1),
+    metavar="SHARE",
+    help="The share of queries that earns a path its place.",
 )
 
 
@@ -72,7 +75,9 @@ def batches(folder: Path, log: Path, out: Path, size: int, third: bool) -> None:
     from tollcheck.grading.record import Record
     from tollcheck.report.wording import counted
 
-    for rater, count in write_batches(Record(folder), log, out, ["third"] if third else ["a", "b", "owner"], size).items():
+    for rater, count in write_batches(
+        Record(folder), log, out, ["third"] if third else ["a", "b", "owner"], size
+    ).items():
         click.echo(f"{out / rater}: {counted(count, 'batch', 'batches')}")
 
 

@@ -77,6 +77,17 @@ class Decided:
 
 
 @dataclass(frozen=True, slots=True)
+class Candidate:
+    """A paper that may be a missing note. It is never counted. `ref` is its own number, if it has one."""
+
+    ref: str
+    line: Line
+    lines: tuple[Line, ...]
+    reasons: tuple[str, ...]
+    in_archive: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Movement:
     """One reference of one batch, as booked and as noted.
 
@@ -97,6 +108,7 @@ class Movement:
     materials: Mapping[str, Decimal] = field(default_factory=dict)
     decided: Decided | None = None
     first: "Movement | None" = None
+    candidates: tuple[Candidate, ...] = ()
 
     @property
     def booked_lines(self) -> tuple[Line, ...]:

@@ -11,7 +11,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.places import Document
 from tollcheck.finder.index import FORMAT, Index
+from tollcheck.sources.formats import lines_of
+from tollcheck.sources.formats.blobs import read_blob
 from tollcheck.sources.notes import is_system_file, read_paperwork, walk
 
 Progress = Callable[[int, int], None]
@@ -22,8 +25,8 @@ _FILES_A_COMMIT = 500
 class Archive:
     """After `update`, `unread` names what could not be read, and `changed` counts the files read or dropped."""
 
-    def __init__(self, folder: Path, index: Index) -> None:
-        self.folder, self.index = folder, index
+    def __init__(self, folder: Path, index: Index, apart_from: Path | None = None) -> None:
+        self.folder, self.index, self._apart_from = folder, index, apart_from
         self.unread: list[InputError] = []
         self.changed = 0
 
@@ -47,8 +50,10 @@ class Archive:
     def _stamps(self) -> Iterator[tuple[str, str]]:
         """The time of the last change of status shows an edit even if the file's date was put back."""
         release, depth = version("tollcheck"), len(self.folder.parts)
+        ours = [path.resolve() for path in (self._apart_from, index_file(self.folder)) if path]
+        names = {path.name for path in ours}
         for path in walk(self.folder):
-            if not is_system_file(path):
+            if not is_system_file(path) and not (path.name in names and path.resolve() in ours):
                 try:
                     status = path.stat()
                     stamp = f"{release} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -59,8 +64,10 @@ class Archive:
     def _read(self, name: str, stamp: str) -> None:
         """A file with a fault gets no stamp, so it is tried again: OCR may have been installed since."""
         try:
-            notes = read_paperwork(self.folder / name, (), None)
+            notes = read_paperwork(path := self.folder / name, (), None)
             documents, unread = notes.documents, notes.unread
+            if str(path) in notes.skipped:  # A statement or a packet is no note, but one may search for it.
+                documents = [Document(lines_of(read_blob(path)))]
         except InputError as error:
             documents, unread = [], [error]
         self.unread += unread
@@ -73,14 +80,14 @@ def index_file(folder: Path) -> Path:
 
 
 @contextmanager
-def opened(folder: Path, progress: Progress | None = None) -> Iterator[Archive]:
-    """The archive, up to date."""
+def opened(folder: Path, progress: Progress | None = None, apart_from: Path | None = None) -> Iterator[Archive]:
+    """The archive, up to date. `apart_from` is a file that may lie in it and is no paperwork, such as the log."""
     if not folder.is_dir():
         raise InputError(str(folder), "there is no such folder", "Name the folder that holds the paperwork.")
     file = index_file(folder)
     index = _index_in(file)
     try:
-        archive = Archive(folder, index)
+        archive = Archive(folder, index, apart_from)
         archive.update(progress)
         yield archive
     except sqlite3.DatabaseError as error:

@@ -1,15 +1,27 @@
 """For each booking with no note, the papers that might be it. Nothing here changes a figure, or uses a model."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import cache
+from os import PathLike
 from pathlib import Path
 
+from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
 from tollcheck.core.quantities import plain
-from tollcheck.core.results import Batch, Candidate, Movement, StatementResult, Status
-from tollcheck.finder.archive import Archive
+from tollcheck.core.records import Paperwork
+from tollcheck.core.results import (
+    Batch,
+    Candidate,
+    Movement,
+    Observation,
+    Reconciliation,
+    StatementResult,
+    Status,
+    Topic,
+)
+from tollcheck.finder.archive import Archive, opened
 from tollcheck.finder.index import Index
 from tollcheck.finder.marks import Mark, Sort, code_of
 from tollcheck.finder.passages import Passage
@@ -20,8 +32,23 @@ _MOST = 3
 _SAME_BATCH = Likeness(2, "the batch {seen}")
 
 
-def with_candidates(statement: StatementResult, documents: Sequence[Document], archive: Archive | None) -> StatementResult:
+def with_candidates(
+    result: Reconciliation, periods: Sequence[Paperwork], folder: str | PathLike[str] | None
+) -> Reconciliation:
+    """An archive that cannot be used is refused, and the statements are still reported."""
+    documents = {each.statement.file: each.documents for each in periods}
+    try:
+        with nullcontext() if folder is None else opened(Path(folder)) as archive:
+            statements = tuple(_offered(each, documents[each.file], archive) for each in result.statements)
+    except InputError as error:
+        return with_candidates(replace(result, refused=(*result.refused, error)), periods, None)
+    return replace(result, statements=statements)
+
+
+def _offered(statement: StatementResult, documents: Sequence[Document], archive: Archive | None) -> StatementResult:
     """`documents` are the period's own notes. Those that are counted for a booking are never offered."""
+    if not statement.movements(Status.NO_NOTE):
+        return statement
     movements = [each for batch in statement.batches for each in batch.movements]
     counted = {_place(line) for each in movements if each.note for line in each.note.lines}
     with closing(Index()) as index:
@@ -42,7 +69,13 @@ def with_candidates(statement: StatementResult, documents: Sequence[Document], a
             return replace(movement, candidates=tuple(candidate for _, candidate in best))
 
         batches = [replace(b, movements=tuple(offered(b, each) for each in b.movements)) for b in statement.batches]
-    return replace(statement, batches=tuple(batches))
+    unread = [
+        Observation(Topic.FILE_NOT_READ, f"in the archive, {error.place} was not searched: {error.cause}")
+        for error in (archive.unread if archive else ())
+    ]
+    if len(unread) > _MOST:
+        unread[_MOST:] = [Observation(Topic.FILE_NOT_READ, f"nor were {len(unread) - _MOST} more in the archive")]
+    return replace(statement, batches=tuple(batches), observations=(*statement.observations, *unread))
 
 
 def _place(line: Line) -> tuple[str, int]:
@@ -92,4 +125,7 @@ class _Shelf:
     def _same_batch(self, hit: Hit, batch: Mark) -> list[Match]:
         seen = hit.matches[0].seen
         marks = [(at, mark) for at, mark in self._passage(hit.passage).marks if mark.spelling == batch.spelling]
-        return [Match(batch, seen._replace(line=at, mark=m, is_own=False), _SAME_BATCH, _SAME_BATCH.points) for at, m in marks[:1]]
+        return [
+            Match(batch, seen._replace(line=at, mark=m, is_own=False), _SAME_BATCH, _SAME_BATCH.points)
+            for at, m in marks[:1]
+        ]

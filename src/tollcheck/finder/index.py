@@ -112,10 +112,12 @@ class Index:
     def looking_like(self, code: Mark) -> list[Seen]:
         return self._seen("sort = 0 AND look = ?", code.look)
 
-    def starting_or_ending(self, digits: str) -> list[Seen]:
-        ending = self._seen("sort = 0 AND backwards > ? AND backwards < ?", digits[::-1], f"{digits[::-1]}:")
-        start = digits.lstrip("0") or digits
-        return ending + self._seen("sort = 0 AND number > ? AND number < ?", start, f"{start}:")
+    def ending_with(self, digits: str) -> list[Seen]:
+        """A colon sorts just after the digits."""
+        return self._seen("sort = 0 AND backwards > ? AND backwards < ?", digits[::-1], f"{digits[::-1]}:")
+
+    def starting_with(self, number: str) -> list[Seen]:
+        return self._seen("sort = 0 AND number > ? AND number < ?", number, f"{number}:")
 
     def _seen(self, where: str, *values: object) -> list[Seen]:
         query = f"SELECT passage, line, is_own, sort, written, digits, series FROM marks WHERE {where}"

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from tollcheck.core.dates import DATE, MONTH, NO_YEAR, dates_of
 from tollcheck.finder.words import IDLE
@@ -13,10 +14,12 @@ _LONGEST_CODE = 60
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _LOOKALIKES = str.maketrans("oilsbz", "011582")
 _DATE = re.compile(rf"(?<![\w/.-])(?!\d\d?/\d\d?(?![\d/])){DATE}(?!-\d|/\d)", re.I)
+_ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)", re.I)
 _MONTH_AND_YEAR = re.compile(rf"\b({MONTH}) 20\d\d\b", re.I)
 _UNIT = r" ?(?:kgs?|kilo\w*|lbs?|pounds|t|tonnes?|tons?)\b"
 _WEIGHT = re.compile(
-    rf"(?<![\w/.-])(?P<whole>(?<!\d,)[1-9]\d{{0,2}}(?:[,. ']\d{{3}}){{1,3}}|\d{{1,12}})(?:[.,](?P<part>\d{{1,3}}))?{_UNIT}"
+    rf"(?<![\w/.-])(?P<whole>(?<!\d,)[1-9]\d{{0,2}}(?:[,. ']\d{{3}}){{1,3}}|\d{{1,12}})"
+    rf"(?:[.,](?P<part>\d{{1,3}}))?{_UNIT}"
     r"|(?<![\w/.,-])(?P<grouped>[1-9]\d{0,2}(?:,\d{3}){1,3})(?![\w,])",
     re.I,
 )
@@ -68,7 +71,8 @@ def code_of(written: str) -> Mark:
     return Mark(Sort.CODE, written, run[0], rest.translate(_LOOKALIKES))
 
 
-def take_marks(text: str) -> tuple[list[Mark], str]:
+@lru_cache(1024)
+def take_marks(text: str) -> tuple[tuple[Mark, ...], str]:
     """The marks of one line, and the text that is left without them."""
     text = unicodedata.normalize("NFKC", text).translate(_DASHES)
     dates = [mark for found in _DATE.finditer(text) for mark in _dates(found[0])]
@@ -80,9 +84,8 @@ def take_marks(text: str) -> tuple[list[Mark], str]:
         codes.append(code_of(text[start:end]))
         rest.append(text[done:start])
         done = end
-    return [*(each for each in codes if each.series or len(each.digits) > 2), *weights, *dates], " ".join(
-        [*rest, text[done:]]
-    )
+    codes = [each for each in codes if each.series or len(each.digits) > 2]
+    return (*codes, *weights, *dates), " ".join([*rest, text[done:]])
 
 
 def _dates(written: str) -> Iterator[Mark]:
@@ -98,6 +101,6 @@ def _weight(found: re.Match[str]) -> Mark:
 def _code_spans(text: str) -> Iterator[tuple[int, int]]:
     for token in _TOKEN.finditer(text):
         start, end = token.span()
-        if end - start <= _LONGEST_CODE and not token[0].isalpha() and re.search("[0-9]", token[0]):
+        if end - start <= _LONGEST_CODE and re.search("[0-9]", token[0]) and not _ORDINAL.fullmatch(token[0]):
             prefix = _SPACED_PREFIX.search(text, max(0, start - 8), start) if token[0][0].isdigit() else None
             yield (prefix.start() if prefix and prefix[1].casefold() not in _NO_PREFIX else start), end

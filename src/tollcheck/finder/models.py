@@ -60,10 +60,10 @@ class Embedder(_Model):
     def matrix(self, stored: Sequence[bytes]) -> Floats:
         return np.frombuffer(b"".join(stored), "<f2").reshape(len(stored), -1).astype(np.float32)
 
-    def nearest(self, text: str, matrix: Floats, count: int) -> list[int]:
-        """Rows of the matrix. Equal ones keep their order, which rounding in a threaded product would upset."""
+    def nearest(self, text: str, matrix: Floats, count: int) -> dict[int, float]:
+        """Rows, each with its cosine. Equal ones keep their order, which a threaded product's rounding would upset."""
         likeness = np.einsum("ij,j->i", matrix, self.vector(text))
-        return [int(row) for row in np.argsort(-likeness, kind="stable")[:count]]
+        return {int(row): float(likeness[row]) for row in np.argsort(-likeness, kind="stable")[:count]}
 
 
 class Reranker(_Model):

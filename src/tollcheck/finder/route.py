@@ -1,4 +1,4 @@
-"""The deterministic path: marks and their near misses, then keywords. It offers nothing that it cannot give a reason for."""
+"""The deterministic path: marks and their near misses, then keywords. Each offer has its reason."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,6 @@ from tollcheck.finder.words import keywords
 
 MOST = 5
 _MOST_MARKS = 20
-_OWN_NUMBER = 0.4
 _ALL_WORDS = 3
 _LONGEST_COUNT = 3
 
@@ -24,14 +23,15 @@ class Hit:
     matches: list[Match] = field(default_factory=list)
     words: Sequence[str] = ()
     bm25: float = 0
+    cosine: float = 0
 
     @property
     def points(self) -> float:
-        return sum(map(_worth, self.matches)) + _ALL_WORDS * bool(self.words)
+        return sum(each.worth for each in self.matches) + _ALL_WORDS * bool(self.words)
 
     @property
     def is_exact(self) -> bool:
-        return any(each.likeness is EXACT and each.points == EXACT.points for each in self.matches)
+        return any(each.likeness is EXACT for each in self.matches)
 
     @property
     def is_by_number(self) -> bool:
@@ -43,14 +43,9 @@ class Hit:
         return (*(each.reason for each in self.matches), *worded)
 
 
-def _worth(match: Match) -> float:
-    """A paper's own number says more than one that it mentions."""
-    return match.points + _OWN_NUMBER * match.seen.is_own
-
-
 def hits_for(found: Iterable[Match]) -> dict[int, Hit]:
     best: dict[int, dict[str, Match]] = defaultdict(dict)
-    for match in sorted(found, key=lambda each: (-_worth(each), each.seen.line)):
+    for match in sorted(found, key=lambda each: (-each.worth, each.seen.line)):
         best[match.seen.passage].setdefault(match.asked.written, match)
     return {passage: Hit(passage, list(own.values())) for passage, own in best.items()}
 

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 LONGEST_QUERY = 1000
 _EMBEDDED = 10
-_POOL = 30
 _VECTORS_A_COMMIT = 256
 _BY_MEANING = ("it is near in meaning",)
-_FLOOR = -100.0
+# What neither model sees anything in is not offered. The figures suit the default models.
+_LEAST_SCORE, _LEAST_COSINE = -10.0, 0.35
 
 
 class Models:
@@ -79,28 +79,30 @@ class Finder:
         return answer
 
     def offers(self, query: str, path: str) -> list[Offer]:
-        if path == "embedding":
-            hits = [Hit(passage) for passage in self._nearest(query, _EMBEDDED)]
-        else:
-            hits = route(self._index, query)
-        return [self._offer(hit, query) for hit in (self._reranked(query, hits) if path == "reranked" else hits)]
+        search = {"route": self._route, "embedding": self._embedding, "reranked": self._reranked}[path]
+        return [self._offer(hit, query) for hit in search(query)]
 
-    def _reranked(self, query: str, routed: list[Hit]) -> list[Hit]:
+    def _route(self, query: str) -> list[Hit]:
+        return route(self._index, query)
+
+    def _embedding(self, query: str) -> list[Hit]:
+        passages, matrix = self._vectors
+        nearest = {} if matrix is None else self._models.embedder.nearest(query, matrix, _EMBEDDED)
+        return [Hit(passages[row], cosine=cosine) for row, cosine in nearest.items()]
+
+    def _reranked(self, query: str) -> list[Hit]:
         """The models cannot tell numbers apart, so what was found by number keeps its place, exact hits first."""
+        routed = self._route(query)
         kept = sorted((hit for hit in routed if hit.is_by_number), key=lambda hit: not hit.is_exact)
         if not parse(query)[1]:
             return kept or routed
         reranker = self._models.reranker
-        pool = {passage: Hit(passage) for passage in self._nearest(query, _POOL)} | {h.passage: h for h in routed}
+        pool = {hit.passage: hit for hit in (*self._embedding(query), *routed)}
         rest = [hit for hit in pool.values() if not hit.is_by_number]
         scores = reranker.scores(_said(query), [self._index.passage(hit.passage).gist for hit in rest])
         ranked = sorted(zip(scores, rest, strict=True), key=lambda pair: -pair[0])
-        return [*kept, *(hit for score, hit in ranked if hit.words or score >= _FLOOR)][:MOST]
-
-    def _nearest(self, query: str, count: int) -> list[int]:
-        embedder = self._models.embedder
-        passages, matrix = self._vectors
-        return [] if matrix is None else [passages[row] for row in embedder.nearest(query, matrix, count)]
+        likely = [hit for score, hit in ranked if hit.words or score >= _LEAST_SCORE or hit.cosine >= _LEAST_COSINE]
+        return [*kept, *likely][:MOST]
 
     @cached_property
     def _vectors(self) -> tuple[list[int], Floats | None]:

@@ -1,7 +1,7 @@
 """How a mark on paper may answer to the one that was asked for, and how much that says."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import digits as DIGITS
 
 from tollcheck.finder.index import Index, Seen
@@ -26,14 +26,16 @@ ZEROS = Likeness(10, "{seen}, which is {asked} but for zeros")
 PREFIX = Likeness(9, "{seen}, which is {asked} but for the prefix")
 SWAPPED = Likeness(8, "{seen}, which is {asked} with two digits swapped")
 OTHER_SERIES = Likeness(6.5, "{seen}, which is {asked} under another prefix", needs_few=True)
-PART = Likeness(7.5, "{seen}, of which {asked} is a part", needs_few=True)
-LOST_ZERO = Likeness(7.5, "{seen}, which is {asked} but for a zero", needs_few=True)
+ENDING = Likeness(7.8, "{seen}, which ends with {asked}", needs_few=True)
+BEGINNING = Likeness(6.8, "{seen}, which begins with {asked}", needs_few=True)
+LOST_ZERO = Likeness(7.3, "{seen}, which is {asked} but for a zero", needs_few=True)
 LENGTH = Likeness(7, "{seen}, which is {asked} with a digit more or less", needs_few=True)
 ONE_DIGIT = Likeness(6, "{seen}, which is {asked} but for one digit", needs_few=True)
 SAME_WEIGHT = Likeness(5, "the weight {seen}")
 SWAPPED_WEIGHT = Likeness(3, "the weight {seen}, which is {asked} with two digits swapped")
 SAME_DAY = Likeness(3, "the date {seen}")
 HINT = 2.5
+_OWN_NUMBER = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,25 +46,29 @@ class Match:
     points: float
 
     @property
+    def worth(self) -> float:
+        """A paper's own number says more than one that it mentions."""
+        return self.points + _OWN_NUMBER * self.seen.is_own
+
+    @property
     def reason(self) -> str:
         return "it has " + self.likeness.wording.format(seen=self.seen.mark.written, asked=self.asked.written)
 
 
 def matches(index: Index, asked: Mark) -> list[Match]:
     find = {Sort.CODE: _codes, Sort.WEIGHT: _weights, Sort.DATE: _dates}[asked.sort]
-    found = list(find(index, asked))
+    found = [Match(asked, seen, likeness, likeness.points) for seen, likeness in find(index, asked)]
     best: dict[str, float] = {}
-    for seen, likeness in found:
-        if seen.mark.sort is Sort.CODE:
-            best[seen.mark.look] = max(likeness.points, best.get(seen.mark.look, 0))
+    for each in sorted(found, key=lambda each: each.worth):
+        if each.seen.mark.sort is Sort.CODE:
+            best[each.seen.mark.look] = each.worth
     ranked = sorted(best.values(), reverse=True)
 
-    def points(likeness: Likeness) -> float:
-        is_one_of_many = len(ranked) > _FEW and ranked[_FEW] >= likeness.points
-        is_outdone = bool(ranked) and ranked[0] >= PREFIX.points
-        return HINT if likeness.needs_few and (is_one_of_many or is_outdone) else likeness.points
+    def is_a_hint(match: Match) -> bool:
+        is_one_of_many = len(ranked) > _FEW and ranked[_FEW] >= match.worth
+        return match.likeness.needs_few and (is_one_of_many or ranked[0] >= PREFIX.points)
 
-    return [Match(asked, seen, likeness, points(likeness)) for seen, likeness in found]
+    return [replace(each, points=HINT) if is_a_hint(each) else each for each in found]
 
 
 def _codes(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
@@ -73,15 +79,23 @@ def _codes(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
     for seen in index.numbered(Sort.CODE, [asked.number]):
         if seen.mark.series == asked.series:
             yield seen, ZEROS
-        elif len(asked.number) >= _SHORTEST or asked.digits == seen.mark.digits != asked.number:
+        elif len(asked.digits) >= _SHORTEST and seen.mark.digits.endswith(asked.digits):
             yield seen, PREFIX if _may_be_one_series(asked, seen.mark) else OTHER_SERIES
     if len(asked.digits) >= _SHORTEST + (not asked.series):
-        slips = _slips(asked.digits)
-        near = [(seen, slips[seen.mark.number]) for seen in index.numbered(Sort.CODE, slips)]
-        near += [(seen, PART) for seen in index.starting_or_ending(asked.digits) if len(asked.digits) > _SHORTEST]
-        yield from (each for each in near if not asked.series or each[0].mark.series == asked.series)
+        yield from (each for each in _near(index, asked) if asked.series in ("", each[0].mark.series))
     if not asked.series:
         yield from ((seen, SAME_WEIGHT) for seen in index.numbered(Sort.WEIGHT, [asked.number]))
+
+
+def _near(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
+    slips = _slips(asked.digits)
+    for seen in index.numbered(Sort.CODE, {each.lstrip("0") for each in slips} - {asked.number, ""}):
+        spellings = [seen.mark.digits, *[seen.mark.number] * (asked.digits == asked.number)]
+        yield from ((seen, slips[each]) for each in spellings if each in slips)
+    if len(asked.digits) > _SHORTEST:
+        yield from ((seen, ENDING) for seen in index.ending_with(asked.digits))
+        starting = index.starting_with(asked.number)
+        yield from ((seen, BEGINNING) for seen in starting if asked.digits in seen.mark.digits)
 
 
 def _may_be_one_series(one: Mark, other: Mark) -> bool:
@@ -103,8 +117,7 @@ def _slips(digits: str) -> dict[str, Likeness]:
         LOST_ZERO: [f"{left}0{right}" for left, right in cuts],
         SWAPPED: list(_swaps(digits)),
     }
-    slips = {number.lstrip("0"): likeness for likeness, numbers in ways.items() for number in numbers}
-    return {number: likeness for number, likeness in slips.items() if number and number != digits.lstrip("0")}
+    return {number: likeness for likeness, numbers in ways.items() for number in numbers}
 
 
 def _weights(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:

@@ -29,7 +29,9 @@ def settle(record: Record) -> str:
     remedy = "Write the third pass with `tollcheck grade batches --third`, and have it rated."
     require(disputed(record), third, record.folder / "scores-third.tsv", remedy)
     rows = [
-        (*item, a[item], "agreed") if a[item] == b[item] else (*item, median_low([a[item], b[item], third[item]]), "third")
+        (*item, a[item], "agreed")
+        if a[item] == b[item]
+        else (*item, median_low([a[item], b[item], third[item]]), "third")
         for item in record.items
     ]
     agreement = as_table(_COLUMNS, _agreement(record, a, b))
@@ -44,5 +46,8 @@ def _agreement(record: Record, a: Values, b: Values) -> Iterator[list[object]]:
         for is_flag in (False, True):
             pairs = [(a[item], b[item]) for item in items if (item[1] == MISSING) == is_flag]
             share = Fraction(sum(one == other for one, other in pairs), len(pairs)) if pairs else None
-            row += [len(pairs), *("undefined" if each is None else f"{float(each):.4f}" for each in (share, kappa(pairs)))]
+            row += [
+                len(pairs),
+                *("undefined" if each is None else f"{float(each):.4f}" for each in (share, kappa(pairs))),
+            ]
         yield row

@@ -61,7 +61,9 @@ def draw(folder: Path, log: Path, plan: Plan) -> str:
         "decide at": "not fixed" if plan.decide_at is None else plan.decide_at,
     }
     name = as_cell(log.name.encode(errors="replace").decode())
-    rows = [(p.id, p.stratum, kept[p].isoformat(), name, p.line, p.task_digest, *map("|".join, p.offers)) for p in sample]
+    rows = [
+        (p.id, p.stratum, kept[p].isoformat(), name, p.line, p.task_digest, *map("|".join, p.offers)) for p in sample
+    ]
     texts = {
         "draw.txt": "".join(f"{name}: {value}\n" for name, value in facts.items()),
         "excluded.tsv": as_table(("prompt_id", "stratum", "reason", "line"), excluded),

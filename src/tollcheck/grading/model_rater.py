@@ -24,7 +24,9 @@ def rate_by_model(
 ) -> None:
     """A query that gets no usable reply stays unrated. The others are kept, and are not asked again."""
     check_open(record, role)
-    rater = Rater(role, "one call a query, with nothing but the rubric and that query's list", model=client.settings.model)
+    rater = Rater(
+        role, "one call a query, with nothing but the rubric and that query's list", model=client.settings.model
+    )
     left = {prompt for prompt, _ in left_for(record, role)}
     done, failures = 0, list[str]()
     for batch in batches:
@@ -48,7 +50,9 @@ def _ask(client: Client, query: Query) -> tuple[Values, str]:
     fields: list[Any] = [*((key, Literal[0, 1, 2]) for key in keys.values()), (MISSING, Literal[0, 1])]
     shown = {"documents": {keys[name]: text for name, text in query.documents.items()}, "query": query.query}
     question = msgspec.json.encode(shown).decode()
-    call, reply = client.ask(_INSTRUCTIONS, question, msgspec.defstruct("Scores", fields), _TOKENS_AN_ITEM * len(fields))
+    call, reply = client.ask(
+        _INSTRUCTIONS, question, msgspec.defstruct("Scores", fields), _TOKENS_AN_ITEM * len(fields)
+    )
     if reply is None:
         return {}, call.why
     return {(query.prompt_id, name): getattr(reply, keys.get(name, MISSING)) for name in query.to_rate}, ""

@@ -165,6 +165,10 @@ def _movement(movement: Movement) -> Json:
         "reason": movement.decided and movement.decided.why,
         "line": movement.line and _line(movement.line),
         "booked_lines": _lines(movement.booked_lines),
+        "candidates": [
+            {"ref": each.ref or None, "line": _line(each.line), "reasons": each.reasons, "in_archive": each.in_archive}
+            for each in movement.candidates
+        ],
         "held": held
         and {
             "reason": held.reason,

@@ -1,10 +1,9 @@
 """What the finder offers, for a query or for a missing note."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tollcheck.core.errors import InputError
-from tollcheck.core.results import Candidate
 from tollcheck.finder.offers import Offer
 from tollcheck.report.wording import printable, quoted, shortened
 
@@ -32,9 +31,3 @@ def offers_as_json(path: str, offers: Sequence[Offer], unread: Sequence[InputErr
         "format_version": 1,
     }
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
-
-
-def candidate_lines(candidates: Sequence[Candidate]) -> Iterator[str]:
-    for each in candidates:
-        yield f"      candidate, not counted: {quoted(each.line)}"
-        yield f"        {'; '.join(each.reasons)}"

@@ -69,6 +69,8 @@ def _findings(batch: Batch, statement: StatementResult) -> Iterator[str]:
                 yield f"      figures to choose from: {'; '.join(map(figure, movement.held.candidates))}"
         else:
             yield f"      {quoted(movement.line or movement.booked_lines[0])}"
+        for each in movement.candidates:
+            yield from (f"      candidate, not counted: {quoted(each.line)}", f"        {'; '.join(each.reasons)}")
 
 
 def verdict_summary(batch: Batch, statement: StatementResult) -> str:
