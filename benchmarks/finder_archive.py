@@ -85,7 +85,8 @@ class Paper:
             head = f"From: stores@larkfield.example\nDate: {self.day:%d %b %Y}\nSubject: {self.ref} {self.goods}\n"
             return f"{head}\n{self.remark or 'Booked in today.'}\nNet {self.weight:,} kg.\n{self.clerk}\n"
         head = f"{SERIES[self.series]} {self.ref}   {self.day:%d %b %Y}   Batch {self.batch}\n"
-        return f"{head}{self.goods.capitalize()}, {self.weight:,} kg net, ticket {self.ticket}\n{self.remark}\nSigned {self.clerk}\n"
+        load = f"{self.goods.capitalize()}, {self.weight:,} kg net, ticket {self.ticket}"
+        return f"{head}{load}\n{self.remark}\nSigned {self.clerk}\n"
 
 
 @dataclass(frozen=True)

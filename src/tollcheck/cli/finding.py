@@ -36,6 +36,8 @@ def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, l
     sys.stdout.write(
         offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers)
     )
+    if not offers and answer.shown == "reranked":
+        click.echo("--path embedding shows what is nearest in meaning, however far.", err=True)
     for error in papers.unread[:_MOST_TOLD]:
         tell(error)
     if papers.unread:

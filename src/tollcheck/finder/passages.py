@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
@@ -57,12 +57,10 @@ def passages_of(document: Document) -> Iterator[Passage]:
 
 
 def _pieces(line: Line) -> Iterator[Line]:
-    """A paragraph that was saved as one long line is cut between its words."""
-    if len(line.text) <= _FULL:
-        yield line
-    else:
-        for piece in re.findall(rf"\S.{{0,{_FULL - 1}}}(?!\S)|\S{{{_FULL}}}", line.text):
-            yield replace(line, text=piece)
+    """As plain, valid text. A paragraph that was saved as one long line is cut between its words."""
+    text, part = (each.encode(errors="replace").decode() for each in (line.text, line.part))
+    for piece in [text] if len(text) <= _FULL else re.findall(rf"\S.{{0,{_FULL - 1}}}(?!\S)|\S{{{_FULL}}}", text, re.S):
+        yield Line(line.file, line.number, piece, part, line.sheet, line.page, line.box)
 
 
 def _sheets(lines: Sequence[Line]) -> Iterator[list[Line]]:

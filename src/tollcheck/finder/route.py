@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tollcheck.finder.index import Index
 from tollcheck.finder.marks import Mark, Sort, take_marks
 from tollcheck.finder.slips import EXACT, HINT, ONE_DIGIT, SAME_WEIGHT, SWAPPED_WEIGHT, Match, matches
-from tollcheck.finder.words import keywords
+from tollcheck.finder.words import KINDS, keywords
 
 MOST = 5
 _MOST_MARKS = 20
@@ -83,7 +83,7 @@ def _enough(marks: Sequence[Mark], words: Sequence[str]) -> float:
     sorts = {mark.sort for mark in marks}
     if any(mark.sort is Sort.CODE and mark.series for mark in marks):
         return ONE_DIGIT.points
-    if Sort.CODE in sorts or (marks and words):
+    if Sort.CODE in sorts or (marks and not KINDS.issuperset(words)):
         return SAME_WEIGHT.points
     return SWAPPED_WEIGHT.points
 

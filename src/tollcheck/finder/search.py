@@ -11,6 +11,7 @@ from tollcheck.finder.archive import Archive, Progress
 from tollcheck.finder.marks import take_marks
 from tollcheck.finder.offers import PATHS, Offer, telling_line
 from tollcheck.finder.route import MOST, Hit, parse, route
+from tollcheck.finder.words import KINDS
 
 if TYPE_CHECKING:
     from tollcheck.finder.bert import Floats
@@ -21,7 +22,8 @@ _EMBEDDED = 10
 _VECTORS_A_COMMIT = 256
 _BY_MEANING = ("it is near in meaning",)
 # What neither model sees anything in is not offered. The figures suit the default models.
-_LEAST_SCORE, _LEAST_COSINE = -10.0, 0.35
+_LEAST_SCORE, _LEAST_COSINE = -10.0, 0.24
+_NO_OPINION = -11.0  # Under this the cross-encoder's order is noise, and the embedding's stands.
 
 
 class Models:
@@ -94,13 +96,14 @@ class Finder:
         """The models cannot tell numbers apart, so what was found by number keeps its place, exact hits first."""
         routed = self._route(query)
         kept = sorted((hit for hit in routed if hit.is_by_number), key=lambda hit: not hit.is_exact)
-        if not parse(query)[1]:
+        marks, words = parse(query)
+        if not words or (marks and KINDS.issuperset(words)):
             return kept or routed
         reranker = self._models.reranker
         pool = {hit.passage: hit for hit in (*self._embedding(query), *routed)}
         rest = [hit for hit in pool.values() if not hit.is_by_number]
         scores = reranker.scores(_said(query), [self._index.passage(hit.passage).gist for hit in rest])
-        ranked = sorted(zip(scores, rest, strict=True), key=lambda pair: -pair[0])
+        ranked = sorted(zip(scores, rest, strict=True), key=lambda pair: -max(pair[0], _NO_OPINION))
         likely = [hit for score, hit in ranked if hit.words or score >= _LEAST_SCORE or hit.cosine >= _LEAST_COSINE]
         return [*kept, *likely][:MOST]
 

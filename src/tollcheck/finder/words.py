@@ -13,6 +13,12 @@ _LABELS = """
     batch begins beginning date dated document ending ends like lot maybe no note nr number paperwork ref reference
     starting starts ticket tkt
 """
+_KINDS = """
+    advice challan delivery despatch dispatch docket goods grn issue missing movement net output receipt received
+    return slip voucher weighbridge weighing weight
+"""
+KINDS = frozenset(_KINDS.split())
+"""Words that, beside a number, only say what it is the number of."""
 IDLE = frozenset((_EMPTY + _LABELS).split())
 """Words that say nothing of which paper is meant."""
 
