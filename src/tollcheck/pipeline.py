@@ -8,7 +8,7 @@ from pathlib import Path
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import exact
 from tollcheck.core.records import Paperwork
-from tollcheck.core.results import Reconciliation
+from tollcheck.core.results import Reconciliation, Status
 from tollcheck.months import Month, Review, close_months
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.discovery import discover, load
@@ -24,14 +24,15 @@ def reconcile(
     contract: AnyPath | None = None,
     progress: Progress | None = None,
     scan_progress: Progress | None = None,
+    archive: AnyPath | None = None,
 ) -> Reconciliation:
     """Reconcile packets, period folders, or folders of either.
 
     A statement that cannot be used goes in `refused`, and the others are still reconciled.
     `progress` is called with how many statements are done, and how many there are; `scan_progress` likewise,
-    with the scanned pages of a statement.
+    with the scanned pages of a statement. Candidates for missing notes are looked for in `archive` too.
     """
-    return run(loaders(paths, contract, scan_progress), Review(), progress)
+    return run(loaders(paths, contract, scan_progress), Review(), progress, archive)
 
 
 def reconcile_files(
@@ -41,9 +42,10 @@ def reconcile_files(
     contract: AnyPath,
     movements: AnyPath | None = None,
     scan_progress: Progress | None = None,
+    archive: AnyPath | None = None,
 ) -> Reconciliation:
     """Reconcile one statement whose files are not laid out as a period folder. `notes` is a file or a folder."""
-    return run([loader_of_files(statement, movements, notes, contract, scan_progress)], Review())
+    return run([loader_of_files(statement, movements, notes, contract, scan_progress)], Review(), archive=archive)
 
 
 def loader_of_files(
@@ -69,6 +71,7 @@ def run(
     loaders: Sequence[Loader],
     review: Review,
     progress: Progress | None = None,
+    archive: AnyPath | None = None,
     read: Callable[[Paperwork], Month] | None = None,
 ) -> Reconciliation:
     months: list[Month] = []
@@ -81,7 +84,12 @@ def run(
                 refused.append(error)
             if progress:
                 progress(done, len(loaders))
-        return Reconciliation(close_months(months, review), tuple(refused))
+        result = Reconciliation(close_months(months, review), tuple(refused))
+        if archive is None and not any(each.movements(Status.NO_NOTE) for each in result.statements):
+            return result
+        from tollcheck.finder.candidates import with_candidates
+
+        return with_candidates(result, [month.paperwork for month in months], archive)
 
 
 def _refuse(error: InputError) -> Paperwork:

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from tollcheck.cli import board, checking, evaluation, models
+from tollcheck.cli import board, checking, evaluation, finding, grading, models
 from tollcheck.cli.shared import Exit, tell
 from tollcheck.core.errors import GateError, InputError
 
@@ -32,5 +32,12 @@ def main() -> None:
     """
 
 
-for command in (*checking.COMMANDS, *board.COMMANDS, evaluation.evaluation, models.save_key):
+for command in (
+    *checking.COMMANDS,
+    *board.COMMANDS,
+    *finding.COMMANDS,
+    *grading.COMMANDS,
+    evaluation.evaluation,
+    models.save_key,
+):
     main.add_command(command)

@@ -19,6 +19,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, format_option, s
 @click.option("--statement", type=PATH, metavar="FILE", help="A statement outside a period folder.")
 @click.option("--movements", type=PATH, metavar="FILE", help="Its movement detail, if that is a separate file.")
 @click.option("--notes", type=PATH, metavar="PATH", help="Its notes: a file or a folder.")
+@click.option("--archive", type=PATH, metavar="DIR", help="Look for missing notes in this folder too.")
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
 @board.decisions_option
@@ -29,6 +30,7 @@ def reconcile(
     statement: Path | None,
     movements: Path | None,
     notes: Path | None,
+    archive: Path | None,
     format_: str,
     strict: bool,
     db: Path | None,
@@ -55,7 +57,7 @@ def reconcile(
         loaders = [pipeline.loader_of_files(statement, movements, notes, contract, scans())]
     else:
         raise click.UsageError("Give either PATH, or all of --statement, --notes and --contract.")
-    result = run_with_model(loaders, months.Review(), Progress("statements"), **model)
+    result = run_with_model(loaders, months.Review(), Progress("statements"), archive, **model)
     finish(result, tollcheck.render(result, format_), strict)
 
 

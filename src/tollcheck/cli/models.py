@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -32,6 +33,7 @@ def run_with_model(
     loaders: Sequence[Loader],
     people: Review,
     progress: Progress | None,
+    archive: Path | None,
     *,
     model: str | None,
     trust_model: bool,
@@ -44,7 +46,7 @@ def run_with_model(
     if model is None:
         if trust_model or base_url or provider:
             raise click.UsageError("--trust-model, --base-url and --provider need --model.")
-        return pipeline.run(loaders, people, progress)
+        return pipeline.run(loaders, people, progress, archive)
 
     from tollcheck.llm import Client, Settings
     from tollcheck.report.wording import counted, printable
@@ -52,7 +54,7 @@ def run_with_model(
 
     settings = Settings.load(model=model, base_url=base_url, provider=provider)
     second = SecondReader(Client(settings), settings.model, trust_model, people)
-    result = second.with_proposals(pipeline.run(loaders, second, progress))
+    result = second.with_proposals(pipeline.run(loaders, second, progress, archive))
     failures = Counter(each.why for each in second.proposals.values() if each.quantity is None)
     lines = (f"tollcheck: no proposal for {counted(count, 'held note')}: {why}" for why, count in failures.items())
     click.echo(printable(lines), err=True, nl=False)

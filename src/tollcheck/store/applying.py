@@ -29,7 +29,7 @@ def reconcile_with(
         stored = stored_as(month, periods)
         return review.enter(Docket(month, store.decisions(stored.period_id) if store and stored else (), digest_of))
 
-    result = pipeline.run(loaders, review, progress, with_decisions)
+    result = pipeline.run(loaders, review, progress, read=with_decisions)
     return result, [Reviewed(each, review.docket_of(each)) for each in result.statements]
 
 
