@@ -15,6 +15,7 @@ from tollcheck.reading.tokens import Sort, Token, has, is_negated, lower_words, 
 _ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct overstated understated replaced"
 _RISKS = f"{_ALARMS} open negation extra including less more refuse"
 _LABELS = f"{QUANTITY_WORDS} weighing material moved numbered ordinal unit_label ticket carried container carrier"
+_FREE_TEXT = "remark remarks comment comments nb memo note notes status condition information info observations"
 
 # How sure the witness must be before it holds a note. A form is mostly names and labels, and a remark is not.
 _A_REMARK, _A_PHRASE, _BESIDE_THE_POINT, _A_NAME, _A_BURIED_CLAUSE = 0.5, 0.7, 0.85, 0.9, 0.93
@@ -68,7 +69,7 @@ def _is_field(remark: Remark) -> bool:
     colon = next((position for position, token in enumerate(remark.tokens[:5]) if token.word == ":"), 0)
     label = remark.tokens[:colon]
     is_other = has(label, "topic from to processor_label kind_label material batch boilerplate")
-    return is_other and not has(label, QUANTITY_WORDS) and not remark.has(_RISKS)
+    return is_other and not has(label, QUANTITY_WORDS) and not remark.has(f"{_RISKS} moved partial")
 
 
 def _as_an_answer(remark: Remark) -> Event | None:
@@ -117,26 +118,37 @@ def _is_whole(remark: Remark) -> bool:
 def _what_was_said(tokens: list[Token]) -> list[Token]:
     """`[15:41] Rob:` and `Remarks:` are no part of what was said."""
     colon = next((position for position, token in enumerate(tokens[:-1][:7]) if token.word == ":"), 0)
-    is_a_label = colon == 1 and tokens[0].says("remark remarks comment comments nb memo")
+    is_a_label = 0 < colon < 3 and tokens[colon - 1].says(_FREE_TEXT)
     return tokens[colon + 1 :] if is_a_label or any(token.sort is Sort.TIME for token in tokens[:colon]) else tokens
+
+
+def _is_a_plain_warning(remark: Remark, said: list[Token]) -> bool:
+    """A few words that leave no doubt, under whatever label: `not weighed`, `provisional`, `short loaded`."""
+    words = [token for token in said if token.is_word and not token.has("filler small")]
+    if not words or len(words) > 6 or remark.is_supposed or remark.sentence.passage.is_header:
+        return False
+    if cue := remark.cue("unweighed hedge wrong illegible"):
+        subject = subject_of(remark.tokens, cue) or [each for each in words if each.has(QUANTITY_WORDS)]
+        if cue in said and (has(subject, QUANTITY_WORDS) or (cue.has("unweighed") and not subject)):
+            return True
+    is_alone = len(words) == 1 or (len(words) == 2 and len(words[1].word) < 4 and words[1].is_unknown)
+    return is_alone and words[0].has("warning")
 
 
 def _may_bear(remark: Remark) -> bool:
     tokens = _what_was_said(remark.tokens)
+    if _is_a_plain_warning(remark, tokens):
+        return True
     if len(remark.words) < 2 and not _is_whole(remark) and not remark.has(_RISKS):
         return False
-    doubt = remark.cue("hedge wrong illegible unweighed")
-    if (
-        doubt
-        and len(remark.words) < 7
-        and has(subject_of(remark.tokens, doubt), QUANTITY_WORDS)
-        and not remark.is_supposed
-    ):
-        return True
     is_question = tokens[-1].word == "?" and len(remark.words) > 3
     if is_question and remark.has(QUANTITY_WORDS) and remark.has("confirm wrong hedge"):
         return True
     clauses = [list(group) for _, group in groupby(tokens, key=lambda token: token.clause)]
+    if remark.tokens[0].has("topic material") and says(remark.tokens[:4], ":"):
+        added = [token for each in clauses[1:] for token in each if token.is_word]
+        if added and (_is_a_plain_warning(remark, added) or witness.bearing(added) > _A_NAME):
+            return True
     if len(clauses) > 1 and any(len(each) > 4 and witness.bearing(each) > _A_BURIED_CLAUSE for each in clauses):
         return True
     limit = _limit(remark)
