@@ -2,11 +2,11 @@ import csv
 import io
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from conftest import MOVEMENTS, NOTES, STATEMENT, packet_text, write_packets
+from msgspec.structs import replace
 
 import tollcheck
 from tollcheck.cli import main

@@ -3,8 +3,9 @@
 import calendar
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 NO_YEAR = 4  # a leap year that no paperwork carries, for dates written without one
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -24,8 +25,7 @@ DATE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(Struct, frozen=True):
     first: date
     last: date
 

@@ -1,7 +1,8 @@
 """Where something stands in a file."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class Box(NamedTuple):
@@ -13,8 +14,7 @@ class Box(NamedTuple):
     bottom: float
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True, gc=False):
     """One line of a file, or one row of a sheet, untouched.
 
     `number` counts from 1 through the whole file, or through the sheet. `part` names an attachment within the file.
@@ -44,8 +44,7 @@ class Line:
         return f"{self.source}, {self.position}" if self.page or self.sheet else f"{self.source}:{self.number}"
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     """Paperwork that came in one piece: a file of notes, or the notes section of a packet."""
 
     lines: tuple[Line, ...]

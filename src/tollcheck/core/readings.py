@@ -1,9 +1,10 @@
 """What the reader makes of one note: a settled quantity, or a hold."""
 
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+
+from msgspec import Struct
 
 from tollcheck.core.places import Line
 from tollcheck.core.records import Kind
@@ -36,8 +37,7 @@ class Reason(StrEnum):
     READER_FAULT = "reader-fault"
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """What was done with one line, and under which rule."""
 
     line: Line
@@ -46,8 +46,7 @@ class Step:
     rule: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(Struct, frozen=True):
     """One row's share of a settled quantity. `batch_ids` are the batches that the row names, and `label` its goods."""
 
     quantity: Decimal
@@ -57,8 +56,7 @@ class Part:
     label: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Settled:
+class Settled(Struct, frozen=True):
     """The note gives this quantity. `line` carries the governing figure, or last changed it."""
 
     quantity: Decimal
@@ -67,8 +65,7 @@ class Settled:
     cancelled: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Held:
+class Held(Struct, frozen=True):
     """The note does not settle its quantity. `candidates` are figures that a person might choose."""
 
     reason: Reason
@@ -77,8 +74,7 @@ class Held:
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Particulars:
+class Particulars(Struct, frozen=True):
     """What a note says beside its quantity. `dates` are the readings of its first date; `gross` is an export's.
 
     A note that `is_reversal`, or `is_rework` of output, may name the movement that it `reverses`.
@@ -98,8 +94,7 @@ class Particulars:
     reverses: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Struct, frozen=True):
     """All the paperwork for one reference, as it was read.
 
     `reading` is the net weight that moved. The note may also tell its `dry` weight, and how much was `accepted`

@@ -1,12 +1,14 @@
 """The three records as they were filed: statement, contract and notes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import PurePath
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import fields
 
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
@@ -28,8 +30,7 @@ class Kind(StrEnum):
 INWARD = frozenset(Kind) - {Kind.ISSUE}
 
 
-@dataclass(frozen=True, slots=True)
-class Booking:
+class Booking(Struct, frozen=True):
     """One line of the movement detail."""
 
     batch_id: str
@@ -40,8 +41,7 @@ class Booking:
     material: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class BatchRow:
+class BatchRow(Struct, frozen=True):
     """One batch as the processor states it. If it has a row for each of several `materials`, this is their sum."""
 
     batch_id: str
@@ -62,8 +62,7 @@ class BatchRow:
         return self.opening + provided - self.consumed - returned - self.loss - self.closing
 
 
-@dataclass(frozen=True, slots=True)
-class PrintedTerm:
+class PrintedTerm(Struct, frozen=True):
     """A term as the statement prints it. `key` is the contract's key for it."""
 
     key: str
@@ -71,8 +70,7 @@ class PrintedTerm:
     line: Line
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """The processor's figures. Its prose is not kept, so that nothing can read it."""
 
     statement_id: str
@@ -87,8 +85,7 @@ class Statement:
     shows_stock: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(Struct, frozen=True):
     """What the contract agrees for one batch."""
 
     batch_id: str
@@ -99,8 +96,7 @@ class Terms:
     contract_status: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """How the contract measures. `conversions` takes a unit to the contract's."""
 
     unit: str = "kg"
@@ -108,8 +104,7 @@ class Measure:
     conversions: Mapping[str, Decimal] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(Struct, frozen=True):
     """The contract's options, by their keys. With these defaults every result is the bare procedure's."""
 
     carry_stock: bool = False
@@ -144,8 +139,7 @@ class Alias(NamedTuple):
     note: str
 
 
-@dataclass(frozen=True, slots=True)
-class Pin:
+class Pin(Struct, frozen=True):
     """What the contract fixes about the reading of one table file. `locations` are the processor's, in an export."""
 
     decimal: str = ""
@@ -164,8 +158,7 @@ def pin_for(pins: Mapping[str, Pin], file: str) -> Pin:
     return pins[max(keys, key=len)] if keys else Pin()
 
 
-@dataclass(frozen=True, slots=True)
-class System:
+class System(Struct, frozen=True):
     """How one system's export is laid out. `needs` are the fields whose columns tell it from other tables."""
 
     name: str
@@ -178,8 +171,7 @@ class System:
     places: Lists = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Contract:
+class Contract(Struct, frozen=True):
     """The principal's terms. `terms` is keyed by the identity of a batch id."""
 
     file: str
@@ -194,8 +186,7 @@ class Contract:
     site_files: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Paperwork:
+class Paperwork(Struct, frozen=True):
     """Everything that one reconciliation reads, and every file that it could not or need not read."""
 
     statement: Statement

@@ -1,10 +1,11 @@
 """The result of a reconciliation. Reports show it, and do no arithmetic of their own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
+
+from msgspec import Struct, field
 
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
@@ -67,8 +68,7 @@ class Transit(StrEnum):
     OVERDUE = "overdue"
 
 
-@dataclass(frozen=True, slots=True)
-class Decided:
+class Decided(Struct, frozen=True):
     """A figure that someone other than the rules read. `line` is the line of the note that it rests on."""
 
     quantity: Decimal
@@ -77,8 +77,7 @@ class Decided:
     why: str
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A paper that may be a missing note. It is never counted. `ref` is its own number, if it has one."""
 
     ref: str
@@ -88,8 +87,7 @@ class Candidate:
     in_archive: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Movement:
+class Movement(Struct, frozen=True):
     """One reference of one batch, as booked and as noted.
 
     `tolerance` is how far two scales may differ on it. If it was `decided`, `first` is how the rules read it.
@@ -126,8 +124,7 @@ class Movement:
         return sign * difference if difference and self.is_within_tolerance else ZERO
 
 
-@dataclass(frozen=True, slots=True)
-class MaterialBalance:
+class MaterialBalance(Struct, frozen=True):
     material: str
     provided: Decimal | None
     returned: Decimal | None
@@ -135,8 +132,7 @@ class MaterialBalance:
     tolerated: Decimal
 
 
-@dataclass(frozen=True, slots=True)
-class Tested:
+class Tested(Struct, frozen=True):
     """What loss and yield are tested on: the figures of so many periods. `consumed` is the yield's base."""
 
     loss: Decimal
@@ -145,8 +141,7 @@ class Tested:
     periods: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
+class Batch(Struct, frozen=True):
     """One batch, recomputed. A figure that depends on a held note, or on missing terms, is None.
 
     `tolerated` is the part of the balance that differences within tolerance make.
@@ -178,8 +173,7 @@ class Batch:
         return any(movement.kind is kind for movement in self.movements)
 
 
-@dataclass(frozen=True, slots=True)
-class NotBooked:
+class NotBooked(Struct, frozen=True):
     """A note that its own period does not book. `booked_in` is the adjacent statement that does."""
 
     note: Note
@@ -187,8 +181,7 @@ class NotBooked:
     booked_in: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(Struct, frozen=True):
     """Something for the reviewer that changes no verdict."""
 
     topic: Topic
@@ -196,8 +189,7 @@ class Observation:
     lines: tuple[Line, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class TableSeen:
+class TableSeen(Struct, frozen=True):
     """What was understood of one table. `columns` has each field's heading, and `passed` the lines that are no rows."""
 
     name: str
@@ -209,8 +201,7 @@ class TableSeen:
     is_export: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class StatementResult:
+class StatementResult(Struct, frozen=True):
     """`options` are the keys of the contract's options that are set.
 
     One processor's statements share their `account`, and have their `position` in it in order of time.
@@ -263,8 +254,7 @@ class StatementResult:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Reconciliation:
+class Reconciliation(Struct, frozen=True):
     """The statements that were reconciled, and an error for each one that was refused."""
 
     statements: tuple[StatementResult, ...]

@@ -1,10 +1,10 @@
 """The station: an arm is believed on what it read, and never on what follows from it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 import msgspec
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import plain

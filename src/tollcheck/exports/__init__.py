@@ -5,7 +5,8 @@ This package is told which references are booked, and as what kind. Like the rea
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from tollcheck.core.places import Document
 from tollcheck.core.readings import Note
@@ -25,8 +26,7 @@ _METHODS: dict[str, Callable[[Export], Method]] = {
 }
 
 
-@dataclass
-class Exports:
+class Exports(Struct):
     """`notes` is keyed by the identity of a reference. `documents` is the paperwork that is left for the reader."""
 
     notes: dict[str, Note] = field(default_factory=dict)

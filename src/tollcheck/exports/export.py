@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import Protocol
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
@@ -24,8 +26,7 @@ from tollcheck.sources.tables.table import Row, Table
 PRODUCT = frozenset({Kind.OUTPUT, Kind.BYPRODUCT})
 
 
-@dataclass(frozen=True, slots=True)
-class Posting:
+class Posting(Struct, frozen=True):
     """What one row adds to its note, in the contract unit. A void row is a posting of nothing."""
 
     row: Row
@@ -60,8 +61,7 @@ def meaning(text: str, lists: Lists) -> str:
     return next((name for name, listed in lists.items() if any(fnmatchcase(text, folded(e)) for e in listed)), "")
 
 
-@dataclass
-class Export:
+class Export(Struct, dict=True):
     """`passed` has each line that adds to no note, with why."""
 
     table: Table[System]

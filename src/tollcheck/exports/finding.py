@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity

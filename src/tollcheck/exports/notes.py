@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.core.dates import DATE, dates_of
 from tollcheck.core.identifiers import identity
@@ -16,8 +18,7 @@ from tollcheck.reading import Reader
 from tollcheck.sources.tables.table import Row
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True, dict=True):
     """What one export has for one reference."""
 
     export: Export

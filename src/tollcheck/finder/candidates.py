@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, nullcontext
-from dataclasses import replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line

@@ -3,10 +3,10 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from tollcheck.core.places import Document, Line
 from tollcheck.finder.marks import Mark, Sort

@@ -1,8 +1,10 @@
 """One period with its notes read, and the say that reviewers have in it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
@@ -25,8 +27,7 @@ class Review:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Read:
+class Read(Struct, frozen=True):
     """`notes` is keyed by the identity of a reference. `untied` has the first line of each paper with none."""
 
     notes: Mapping[str, Note]

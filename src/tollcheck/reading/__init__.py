@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line

@@ -4,8 +4,10 @@ They are taken out before the note is read, so that none is mistaken for a row o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import fits, plain, total
@@ -27,8 +29,7 @@ _UNSETTLES = "hedge open wrong including excluding unweighed already"
 _SPEAKS_OF_A_CHANGE = "ask say amendment correct deduct add reweigh negation condition withdraw cancel"
 
 
-@dataclass
-class Bases:
+class Bases(Struct):
     figures: dict[str, list[Figure]] = field(default_factory=dict)
     labels: list[Token] = field(default_factory=list)
     is_only_weight: bool = False

@@ -1,7 +1,8 @@
 """Words that stand beside an export's figure: a remark in its row, or paperwork for the same reference."""
 
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import plain

@@ -6,8 +6,10 @@ does not matter. If the note's figures then disagree, the paper's own arithmetic
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.core.dates import DATE
 from tollcheck.core.identifiers import identity
@@ -40,8 +42,7 @@ class _Finding(Enum):
     MATTERS = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class _Doubt:
+class _Doubt(Struct, frozen=True):
     line: Line
     start: int
     end: int

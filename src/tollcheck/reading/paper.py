@@ -1,10 +1,11 @@
 """The shapes that the reader's stages hand to each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import Enum
+
+from msgspec import Struct, field
 
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Reason
@@ -16,8 +17,7 @@ from tollcheck.reading.vocabulary import Vocabulary
 Span = tuple[int, int, int]  # a line's number, and a start and end in its text
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """All that the reader is told beside the paper. No booked quantity or kind is in it."""
 
     measure: Measure
@@ -29,8 +29,7 @@ class Setting:
     aliases: Sequence[Alias] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     """A piece of one note's paperwork. `borrowed` lines are another note's, and only mention this one.
 
     What is `ignored` has been accounted for already, and is left out of the tokens.
@@ -73,8 +72,7 @@ WEIGHED = (Role.GROSS, Role.TARE, Role.WEIGHING)
 NOT_MATERIAL = (Role.EACH, Role.PACKAGING, Role.SAMPLE, Role.UNCHARGED, Role.ASIDE)
 
 
-@dataclass(slots=True, eq=False)
-class Leaf:
+class Leaf(Struct, eq=False):
     """One sheet, or one message of a mail thread. `age` counts the messages that were written over it."""
 
     sheet: Sheet
@@ -100,8 +98,7 @@ class Leaf:
         return [token for passage in self.passages for token in passage.tokens]
 
 
-@dataclass(slots=True, eq=False)
-class Passage:
+class Passage(Struct, eq=False):
     """A line, a table row, or prose that runs over several lines. It `is_continued` on any page but the first."""
 
     leaf: Leaf
@@ -119,8 +116,7 @@ class Passage:
         return self.tokens[: self.tokens.index(token)]
 
 
-@dataclass(slots=True, eq=False)
-class Sentence:
+class Sentence(Struct, eq=False):
     passage: Passage
     tokens: list[Token]
     tags: frozenset[str]
@@ -142,8 +138,7 @@ class Sentence:
         return [each for each in self.tokens if each.clause == token.clause]
 
 
-@dataclass(slots=True, eq=False)
-class Figure:
+class Figure(Struct, eq=False):
     """A number that is, or may be, a quantity. It takes the tokens `first` to `last` of its sentence.
 
     `unit` is empty when the paper gives none. `doubt` says why the value cannot be relied on: it may have a `hedge`

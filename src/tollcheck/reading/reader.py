@@ -1,7 +1,8 @@
 """Read one reference's paperwork. The reader is blind: it never sees what was booked, or the processor's prose."""
 
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Note, Reason, Settled, Step

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 from functools import cache
+
+from msgspec import Struct
 
 from tollcheck.core.dates import DATE
 from tollcheck.core.places import Line
@@ -23,8 +24,7 @@ class Sort(Enum):
     MARK = "mark"
 
 
-@dataclass(slots=True, eq=False)
-class Token:
+class Token(Struct, eq=False):
     """`opens_cell` is set after a wide gap or a bar. `heading` is the head of the token's table column."""
 
     sort: Sort

@@ -4,10 +4,11 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import product
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 
@@ -22,8 +23,7 @@ _KEPT_IN_PHRASES = ("net", "gross", "tare", "total", "weight", "quantity")
 _WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
 
 
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Struct, frozen=True, eq=False):
     """`starts` holds every beginning of a phrase, so that a search knows when to stop."""
 
     tags: Mapping[str, frozenset[str]]

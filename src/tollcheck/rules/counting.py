@@ -1,8 +1,9 @@
 """From a batch's movements to its sums, balance and verdict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import total

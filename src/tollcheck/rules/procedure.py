@@ -1,7 +1,8 @@
 """The procedure as data: the wording of each rule and hold, and the verdicts in the order they are tried."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.readings import Held, Reason
 from tollcheck.core.results import Batch, MaterialBalance, Status, Verdict
@@ -44,8 +45,7 @@ HOLDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Test:
+class Test(Struct, frozen=True):
     """One verdict. `matches` gives None when the answer depends on a held note or on missing terms."""
 
     rule: str

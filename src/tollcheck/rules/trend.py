@@ -1,10 +1,11 @@
 """What shows only across a processor's months."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from math import comb
+
+from msgspec import Struct
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import ZERO, total
@@ -17,8 +18,7 @@ _NEAR_THE_LIMIT = Fraction(4, 5)
 _FEWEST_BATCHES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Figures:
+class Figures(Struct, frozen=True):
     """One period's figures, or those of all. A difference is positive when it is in the processor's favour."""
 
     label: str
@@ -37,8 +37,7 @@ class Figures:
         return self.disagreeing * 10000 // self.compared if self.compared else None
 
 
-@dataclass(frozen=True, slots=True)
-class Trend:
+class Trend(Struct, frozen=True):
     processor: str
     unit: str
     periods: tuple[Figures, ...]

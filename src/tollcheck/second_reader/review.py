@@ -1,7 +1,8 @@
 """The second reader's place in the pipeline."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tollcheck.core.proposals import Proposal
 from tollcheck.core.records import Alias, Booking, Paperwork

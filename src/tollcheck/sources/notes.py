@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
@@ -28,8 +29,7 @@ def is_system_file(path: Path) -> bool:
     return path.name.startswith((".", "~$")) or path.name.casefold() in _SYSTEM_FILES
 
 
-@dataclass
-class Notes:
+class Notes(Struct):
     """Every file under the path is in `files`, in `skipped`, or named by an error in `unread`."""
 
     documents: list[Document] = field(default_factory=list)

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from tollcheck.core.dates import period_in
 from tollcheck.core.errors import InputError
@@ -18,8 +19,7 @@ from tollcheck.sources.tables.rows import no_table
 from tollcheck.sources.tables.shapes import BATCH_ROWS, DETAIL
 
 
-@dataclass(frozen=True, slots=True)
-class Files:
+class Files(Struct, frozen=True):
     """`others` lie in the period folder, and have no part in it."""
 
     statement: Path

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -89,7 +92,7 @@ def without_folder(value: Any, folder: str) -> Any:
         where, cause, remedy, settings = value.args
         where = "the files" if where == folder else without_folder(where, folder)
         return InputError(where, cause.replace(prefix, ""), remedy.replace(prefix, ""), settings)
-    if is_dataclass(value) and not isinstance(value, type):
-        own = (each.name for each in fields(value) if each.init)
+    if isinstance(value, Struct):
+        own = value.__struct_fields__
         return replace(value, **{name: without_folder(getattr(value, name), folder) for name in own})
     return value

@@ -1,7 +1,8 @@
 """Tie each piece of paperwork to the reference that it is a note for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document

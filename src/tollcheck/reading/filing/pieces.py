@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
@@ -23,8 +25,7 @@ TICKET = re.compile(rf"\b(?:ticket|tkt)\b[\s.:#]*(?:(?:no|nr|number)\b[\s.:#]*)?
 WEIGHT = re.compile(r"\d ?(?:kg|kilo|lb|t\b|tonne)|\b(?:nett?|gross|qty|quantity|weight)\b\D{0,12}\d", re.I)
 
 
-@dataclass(slots=True, eq=False)
-class Piece:
+class Piece(Struct, eq=False):
     """`heading` is the shape of what stands before its reference. An entry is one movement of a day book."""
 
     lines: list[Line]
@@ -44,8 +45,7 @@ class Reversal(NamedTuple):
     is_rework: bool
 
 
-@dataclass(slots=True)
-class Filed:
+class Filed(Struct):
     """One reference's paperwork. It is `held` if filing alone has shown a doubt. `successors` say they replace it.
 
     `sends_back` is another note that it names while speaking of goods that go back.
@@ -59,8 +59,7 @@ class Filed:
     successors: list["Filed"] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class Filing:
+class Filing(Struct):
     notes: dict[str, Filed] = field(default_factory=dict)
     untied: list[Line] = field(default_factory=list)
 

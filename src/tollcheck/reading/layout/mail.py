@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import timedelta
 from email.utils import parsedate_tz
+
+from msgspec import Struct, field
 
 from tollcheck.core.places import Line
 
@@ -16,8 +17,7 @@ _WROTE = re.compile(r"(?:on .{5,120}|.{2,80}) wrote:\s*$", re.I)
 _FORWARD = re.compile(r"[-_ ]*(?:original message|forwarded message|begin forwarded message)[-_: ]*$", re.I)
 
 
-@dataclass(slots=True)
-class Message:
+class Message(Struct):
     """Body lines, each with the column where its own text starts, and headers with the span of each value."""
 
     headers: dict[str, tuple[Line, int, int]] = field(default_factory=dict)

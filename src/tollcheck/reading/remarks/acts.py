@@ -1,7 +1,8 @@
 """The acts that words name, apart from any weight: cancel, withdraw, refuse, leave open. The witness may veto each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness

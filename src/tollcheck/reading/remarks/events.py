@@ -1,9 +1,10 @@
 """What a remark does to a note, kept apart from the printed figures until the resolver replays it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum
+
+from msgspec import Struct
 
 from tollcheck.core.dates import dates_of
 from tollcheck.core.places import Line
@@ -37,8 +38,7 @@ class Act(Enum):
 CHANGES = (Act.SET, Act.UP, Act.DOWN)
 
 
-@dataclass(slots=True, eq=False)
-class Event:
+class Event(Struct, eq=False):
     """`old` is the figure that the remark says it replaces. A claim keeps in `claimed` what it would do.
 
     A doubt or an open matter that `is_firm` is not explained away by the remark round it.

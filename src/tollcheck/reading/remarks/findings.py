@@ -1,6 +1,6 @@
 """What has been found on a note so far: its printed figures, and apart from them the events that may change them."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading.figures.equivalents import CLOSELY, could_be_one
@@ -10,8 +10,7 @@ from tollcheck.reading.remarks.subjects import PACKING_WORDS
 from tollcheck.reading.working import Working
 
 
-@dataclass(slots=True)
-class Findings:
+class Findings(Struct):
     """`unit` is the contract's."""
 
     unit: str

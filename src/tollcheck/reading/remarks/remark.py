@@ -1,9 +1,10 @@
 """A piece of a sentence that is judged by itself, with what has happened on the note before it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+
+from msgspec import Struct
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
@@ -12,8 +13,7 @@ from tollcheck.reading.remarks.events import CHANGES, Act, Event
 from tollcheck.reading.tokens import Token, has, is_negated
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(Struct, frozen=True, dict=True):
     sentence: Sentence
     tokens: list[Token]
     has_weight: bool

@@ -1,7 +1,8 @@
 """Go through a note in reading order, and give every weight its place: printed, a change, a claim, or set aside."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tollcheck.core.quantities import UNITS
 from tollcheck.core.readings import Reason

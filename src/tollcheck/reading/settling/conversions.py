@@ -1,8 +1,9 @@
 """Bring figures into the contract unit, by the contract's own factors alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.readings import Reason
 from tollcheck.core.records import Measure

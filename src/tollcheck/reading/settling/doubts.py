@@ -1,7 +1,8 @@
 """Whether each doubt, claim and open matter on a note is answered by something else on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading import witness
@@ -16,8 +17,7 @@ _UNSURE = "hedge unweighed illegible withdraw cancel condition"
 _UNSETTLING = f"{_UNSURE} open"
 
 
-@dataclass(frozen=True, slots=True)
-class _Moment:
+class _Moment(Struct, frozen=True):
     """An event, with those before and after it. `applied` are the changes and cancellations that stand."""
 
     event: Event

@@ -1,8 +1,9 @@
 """Replay the events that stand over the printed figures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import ZERO, fits, is_slip_of_keys, plain

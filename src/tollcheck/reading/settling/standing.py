@@ -1,8 +1,9 @@
 """Which changes and cancellations stand: those that are not withdrawn, undone, refused or only claimed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.dates import dates_of
 from tollcheck.core.readings import Reason

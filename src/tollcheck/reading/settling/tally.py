@@ -1,8 +1,9 @@
 """Work a quantity out from the printed figures alone. Sums confirm a figure's role, and never give it one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from tollcheck.core.readings import Reason
 from tollcheck.core.records import Measure
@@ -16,8 +17,7 @@ from tollcheck.reading.settling.sums import disagreement, is_explained, partial_
 from tollcheck.reading.settling.weighings import worked_nets
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """`rows` add up to the quantity, and `governing` is the figure to cite for it."""
 
     rows: list[Figure]

@@ -1,8 +1,9 @@
 """Gross, tare and net: check that they agree, and work the net out where none is printed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tollcheck.core.quantities import total
 from tollcheck.core.readings import Reason

@@ -1,8 +1,9 @@
 """The contract's options. Each is off until its key is set."""
 
 from contextlib import suppress
-from dataclasses import fields
 from datetime import date, datetime
+
+from msgspec.structs import fields
 
 from tollcheck.core.quantities import fits
 from tollcheck.core.records import Options

@@ -1,9 +1,10 @@
 """Each batch's terms, from keys or from a table with one row a batch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity

@@ -1,15 +1,15 @@
 """The bytes of a file or an attachment."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 
 MAX_BYTES = 200_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Blob:
+class Blob(Struct, frozen=True):
     """`part` names an attachment within the file."""
 
     file: str

@@ -1,7 +1,5 @@
 """A sheet's row, and the cells in it that are more than their text."""
 
-from dataclasses import dataclass
-
 from tollcheck.core.places import Line
 
 
@@ -13,6 +11,5 @@ class Flawed(str):
     """A cell that shows an error, or a formula with no stored value. Its text says which."""
 
 
-@dataclass(frozen=True, slots=True)
-class SheetRow(Line):
+class SheetRow(Line, frozen=True):
     cells: tuple[str, ...] = ()

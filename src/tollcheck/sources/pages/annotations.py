@@ -2,13 +2,13 @@
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from msgspec import Struct, field
 
 from tollcheck.sources.pages.drawing import Stroke
 from tollcheck.sources.pages.frames import Frame, Rectangle, around, overlap
@@ -23,8 +23,7 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TYPED_POINTS = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
+class Typed(Struct, frozen=True):
     """Text in a field stands in its row. A comment stands apart, and a picture of the page does not show it."""
 
     text: str
@@ -33,8 +32,7 @@ class Typed:
     is_comment: bool
 
 
-@dataclass(slots=True)
-class Annotations:
+class Annotations(Struct):
     typed: list[Typed] = field(default_factory=list)
     strokes: list[Stroke] = field(default_factory=list)
     stamps: list[Rectangle] = field(default_factory=list)

@@ -4,8 +4,9 @@ import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct, field
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -30,8 +31,7 @@ from tollcheck.sources.pages.words import Word
 _MAX_THREADS = 16
 
 
-@dataclass(slots=True)
-class _Page:
+class _Page(Struct):
     """`comments` are added to whatever OCR finds. A page with a `fault` may still have the words of its text layer."""
 
     number: int
@@ -42,8 +42,7 @@ class _Page:
     fault: Unreadable | None = None
 
 
-@dataclass(slots=True)
-class _Job:
+class _Job(Struct):
     """One page to recognise. Copies of a file share it."""
 
     data: bytes

@@ -3,11 +3,12 @@
 import ctypes
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.frames import Frame, Point, Rectangle, around, corners
 from tollcheck.sources.pages.text_layer import address
@@ -27,8 +28,7 @@ _CROSSED_OUT_WORDS = 2
 _CROSSED_OUT_HEIGHTS = 6
 
 
-@dataclass(slots=True)
-class Drawing:
+class Drawing(Struct):
     """`order` gives the turn in which each text object is drawn, and each patch comes with its own.
 
     `shapes` counts the paths that are more than a line or a box, and so may be letters in outline.

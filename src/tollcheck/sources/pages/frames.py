@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.places import Box
 from tollcheck.sources.pages.words import box_around
@@ -12,8 +13,7 @@ Rectangle = tuple[float, float, float, float]
 """Left, bottom, right and top, as PDF gives them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """`rotation` is the page's, in degrees clockwise. `angle` is the print's, in radians anticlockwise."""
 
     bounds: Rectangle

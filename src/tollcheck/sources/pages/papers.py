@@ -1,7 +1,8 @@
 """What goes in and what comes out, the limits, and the wording of each refusal."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -17,17 +18,15 @@ _PDF_HEADER_WITHIN = 1024
 _PADDING = b"\xef\xbb\xbf\x00 \t\r\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Paper:
+class Paper(Struct, frozen=True):
     """A PDF or an image. `part` is its name if it is an attachment within `file`."""
 
     file: str
-    data: bytes = field(repr=False)
+    data: bytes
     part: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Pages:
+class Pages(Struct, frozen=True):
     """`unread` has the file, or those of its pages, that could not be read."""
 
     lines: tuple[Line, ...]

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.core.places import Box
 from tollcheck.sources.pages.annotations import Annotations, flatten, unprinted
@@ -27,8 +28,7 @@ _GARBLED_SHARE = 0.2
 _OUTLINED_SHAPES = 40
 
 
-@dataclass(frozen=True, slots=True)
-class PdfPage:
+class PdfPage(Struct, frozen=True):
     """A page `wants_ocr` if it shows writing that is not in `words`. It `is_scan` if `words` are of no use alone.
 
     `comments` are the words that a picture of the page would not show.
@@ -40,8 +40,7 @@ class PdfPage:
     is_scan: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Raster:
+class Raster(Struct, frozen=True):
     """Pixels, row after row: one grey byte each, or red, green and blue."""
 
     width: int

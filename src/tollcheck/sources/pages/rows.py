@@ -1,8 +1,9 @@
 """Words to rows of cells, by their places alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.words import UNDOING, Word
 

@@ -6,11 +6,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.frames import Frame, Point, Rectangle
 from tollcheck.sources.pages.papers import MAX_CHARACTERS, Unreadable
@@ -29,8 +30,7 @@ _LINE_END_HYPHENS = "\x02\xad\ufffe"
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
-@dataclass(frozen=True, slots=True)
-class Glyph:
+class Glyph(Struct, frozen=True):
     """`bounds` take in the whole advance. `drawn` is the address of the text object that it is part of."""
 
     text: str
@@ -106,8 +106,7 @@ def _stamps(glyphs: Sequence[Glyph], frame: Frame, own: Frame) -> Iterator[Word]
         yield Word(text, x, y, x, y, box, is_apart=True)
 
 
-@dataclass(frozen=True, slots=True)
-class _Placed:
+class _Placed(Struct, frozen=True):
     glyph: Glyph
     left: float
     right: float

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from statistics import median
+
+from msgspec import Struct
 
 from tollcheck.core.places import Line
 from tollcheck.sources.pages.papers import Paper
@@ -20,8 +21,7 @@ _STRUCK = "~~"
 _LEFT, _RIGHT, _CENTRE = _ANCHORS = (0.0, 1.0, 0.5)
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """Where column 0 is on the page, and how wide a column is."""
 
     margin: float

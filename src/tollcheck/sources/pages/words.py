@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.places import Box
 
@@ -14,8 +15,7 @@ UNDOING = ("CANCELLED", "CANCELED", "VOID", "VOIDED", "REVERSED", "SUPERSEDED", 
 _CODE = re.compile(r"(?:\w+[.:#])?[A-Z]+[-/]?(?:[A-Z]+[-/]?)?\d")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(Struct, frozen=True):
     """The edges are on the page turned upright, in any one unit; `top` to `bottom` is the height of a capital.
 
     `box` is on the page as a viewer shows it. `space` is the gap that one space leaves after the word.

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from decimal import Decimal
+
+from msgspec import Struct, field
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
@@ -19,8 +20,7 @@ KIND_COLUMNS = {"provided": Kind.ISSUE, "returned": Kind.RETURN, "output": Kind.
 _IF_A_TOTAL = 'if it is a total, label it "Total".'
 
 
-@dataclass
-class Detail:
+class Detail(Struct):
     """The bookings so far, and the batch that a row with none belongs to. `receipt` is what that word means."""
 
     figures: Figures

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, takewhile
 from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tollcheck.core.places import Line
 from tollcheck.sources.tables.headers import Column, columns_of, count_figures, may_be_in_header, readings
@@ -33,8 +35,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-@dataclass(slots=True)
-class Grid(Generic[Layout]):
+class Grid(Struct, Generic[Layout]):
     """`fields` has the columns that could be each field's. `title` is the last line with text before it.
 
     `unit` is what a title gives as the unit of all figures.

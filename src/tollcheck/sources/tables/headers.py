@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from tollcheck.core.places import Line
 from tollcheck.sources.tables.splitting import ALIGNED, Span, spans_of, split
@@ -10,8 +11,7 @@ from tollcheck.sources.tables.splitting import ALIGNED, Span, spans_of, split
 _FIGURE_OR_DATE = re.compile(r"[-(]?\d[\d.,'’/: -]*\)?")
 
 
-@dataclass(slots=True)
-class Column:
+class Column(Struct):
     """`parts` are its own cells, from the top. `over` is a heading that spans it along with its neighbours."""
 
     parts: list[str] = field(default_factory=list)

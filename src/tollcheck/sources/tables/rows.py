@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -92,8 +93,7 @@ def _column(grid: Grid[Shape], name: str) -> int | None:
     )
 
 
-@dataclass(frozen=True)
-class _Known:
+class _Known(Struct, frozen=True):
     """The shapes of the identifiers on a table's whole rows."""
 
     shapes: set[str]

@@ -1,7 +1,8 @@
 """The tables of a statement and a contract, and the words that head their columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tollcheck.core.records import Kind
 from tollcheck.sources.tables.grids import Fields
@@ -15,8 +16,7 @@ _MATERIAL = ("material", "material component ingredient")
 _NO_QUANTITY = "% pct percent cent date price cost rate value fee charge expected target planned standard theoretical"
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """One kind of table. A heading belongs to the first field with a word in it, unless it has an `ignored` word.
 
     `required` are the fields that it must have a column for, and `figures` those that hold numbers.

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, Generic
+
+from msgspec import Struct, field
 
 from tollcheck.core.places import Line
 from tollcheck.core.results import TableSeen
@@ -30,8 +31,7 @@ class Row(dict[str, str]):
         return ""
 
 
-@dataclass(slots=True)
-class Table(Generic[Layout]):
+class Table(Struct, Generic[Layout]):
     """`passed` are the lines under its header that are no rows, each with what it is.
 
     `figures` are the fields that hold numbers, and `rivals` the fields that several columns could be.

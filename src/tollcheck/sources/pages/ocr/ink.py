@@ -1,10 +1,11 @@
 """What the ink shows that the recogniser does not: ruled lines, blots, pen strokes and digits that it left out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.models import Pixels
 from tollcheck.sources.pages.ocr.sheet import INK, PRINT_HEIGHT, WHITE, Sheet, corners_of, pieces
@@ -37,8 +38,7 @@ _STROKE_SHARE = 0.55
 _STROKE_RUN = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     """`grey` is the sheet without its ruled lines, and `upright` marks those of them that part cells."""
 
     grey: Pixels

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import fmean, median_low
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.models import Letter, Pixels, recognise
 from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, corners_of, moved, pieces
@@ -37,8 +38,7 @@ _BAR_AMONG_CAPITALS = re.compile(r"(?<=[A-Z])[Il](?=[A-Z\d/-])")
 _IN_A_FIGURE = re.compile(r"\d|(?<=\d)[.,'](?=\d)")
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """The words of one strip, the score of each letter, and for each word the lowest score in its figure."""
 
     words: list[Word]
@@ -58,8 +58,7 @@ class Phrase:
         return any(word.is_unsure for word in self.words)
 
 
-@dataclass(frozen=True, slots=True)
-class _Print:
+class _Print(Struct, frozen=True):
     """The band of a strip that its capitals fill, and which columns of that band have ink."""
 
     top: int

@@ -7,7 +7,6 @@ character is needed, and because it downloads what it does not find.
 import os
 import threading
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Pixels = NDArray[Any]
@@ -32,8 +32,7 @@ _SAME_SHAPE = {"1": "1liI", "0": "0Oo"}
 _FIGURE_CHARACTERS = "0123456789.,"
 
 
-@dataclass(frozen=True, slots=True)
-class Letter:
+class Letter(Struct, frozen=True):
     """`x` is in fractions of the strip's width. `rival` is the score of a digit or point that was passed over
     between the letter before and this one."""
 
@@ -43,8 +42,7 @@ class Letter:
     rival: float
 
 
-@dataclass(frozen=True, slots=True)
-class _Models:
+class _Models(Struct, frozen=True):
     """`merge` adds up the scores of the network's classes `kept` into those of `alphabet`, whose first is no letter."""
 
     detector: Any

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from statistics import median
+
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr import ink, stamps, wear
 from tollcheck.sources.pages.ocr.lettering import BEARING, LEGIBLE, Phrase, read_strip

@@ -1,10 +1,10 @@
 """A scan made ready to read: evenly lit, cut to its print, at one size of print, and upright."""
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from msgspec import Struct
 
 from tollcheck.core.places import Box
 from tollcheck.sources.pages.ocr.models import Pixels
@@ -28,8 +28,7 @@ _MAX_SIDE = 4400
 _MARGIN = 2 * PRINT_HEIGHT
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     """`to_page` takes a pixel of `grey` to fractions of the page as it is shown. `is_coarse` if it had few pixels."""
 
     grey: Pixels

@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import product
 from statistics import median
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.ink import FAINT_INK, grown, opened, window
 from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase, read_strip
@@ -41,8 +42,7 @@ _EVERYDAY = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Lifted:
+class Lifted(Struct, frozen=True):
     """The sheet without its stamps, what they say, and the pixels that they covered."""
 
     sheet: Sheet

@@ -1,10 +1,10 @@
 """Writing that the detector missed: a line, a thin stamp, a word in pen, a line that crosses out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.ink import grown, thin_ink
 from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase, read_strip

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.models import Pixels, detect, recognise
 from tollcheck.sources.pages.ocr.sheet import INK, WHITE, Sheet, corners_of, moved, resized
@@ -24,8 +25,7 @@ _SAMPLED_STRIPS = 4
 _PLAINLY_UPRIGHT = 0.97
 
 
-@dataclass(frozen=True, slots=True)
-class Strip:
+class Strip(Struct, frozen=True):
     """A rectangle round a line of print. `degrees` is its slope, clockwise."""
 
     x: float

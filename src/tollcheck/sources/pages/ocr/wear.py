@@ -1,8 +1,9 @@
 """Ask more of a digit on a worn page, where the recogniser is sure of wrong ones too."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
+
+from msgspec.structs import replace
 
 from tollcheck.sources.pages.ocr.lettering import LEGIBLE, Phrase
 
