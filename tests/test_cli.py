@@ -85,8 +85,7 @@ def test_a_refused_statement_exits_3_and_the_others_are_reported(run, tmp_path):
 @pytest.mark.parametrize("fault", ["total", "balance", "line"])
 def test_a_result_that_fails_the_gate_exits_4_and_writes_nothing(run, period, monkeypatch, fault):
     folder = period()
-    result = tollcheck.reconcile(folder)
-    statement = result.statements[0]
+    (statement,) = tollcheck.reconcile(folder).statements
     batch = statement.batches[0]
     first, *rest = batch.movements
     changes = {
@@ -94,8 +93,8 @@ def test_a_result_that_fails_the_gate_exits_4_and_writes_nothing(run, period, mo
         "balance": {"balance": 1},
         "line": {"movements": (replace(first, line=replace(first.line, text="5000 kg")), *rest)},
     }
-    tampered = replace(result, statements=(replace(statement, batches=(replace(batch, **changes[fault]),)),))
-    monkeypatch.setattr("tollcheck.pipeline.reconcile", lambda *_, **__: tampered)
+    tampered = replace(statement, batches=(replace(batch, **changes[fault]),))
+    monkeypatch.setattr("tollcheck.months.account.Account.close", lambda _: [tampered])
     done = run("reconcile", folder)
     assert (done.exit_code, done.stdout) == (4, "")
 

@@ -1,9 +1,13 @@
 """The pipeline: load, read, put each processor's periods in order, count, observe."""
 
+import stat
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import exact
@@ -17,6 +21,31 @@ from tollcheck.sources.period import Files, read_files
 AnyPath = str | PathLike[str]
 Progress = Callable[[int, int], None]
 Loader = Callable[[], Paperwork]
+
+# A task is long enough to be worth sending, and short enough that the workers finish together.
+_BYTES_A_TASK = 300_000
+_BYTES_A_FOLDER = 100_000
+
+
+class _Found(Struct, frozen=True):
+    """The loader of a packet or a period folder."""
+
+    path: Path
+    contract: Path | None
+    contracts: Contracts
+    scan_progress: Progress | None
+
+    def __call__(self) -> Paperwork:
+        return load(self.path, self.contract, self.contracts, self.scan_progress)
+
+
+class AlreadyRead(Struct, frozen=True):
+    """The loader of a period that is to be counted again, as it was read."""
+
+    month: Month
+
+    def __call__(self) -> Paperwork:
+        return self.month.paperwork
 
 
 def reconcile(
@@ -61,10 +90,30 @@ def loaders(paths: Iterable[AnyPath], contract: AnyPath | None, scan_progress: P
     for path in map(Path, paths):
         try:
             for each in discover(path):
-                found.setdefault(each.absolute(), partial(load, each, terms, contracts, scan_progress))
+                found.setdefault(each.absolute(), _Found(each, terms, contracts, scan_progress))
         except InputError as error:
             found[path.absolute()] = partial(_refuse, error)
     return list(found.values())
+
+
+def in_tasks(loaders: Sequence[Loader]) -> list[list[int]]:
+    """The loaders' indices, in runs of about equal work."""
+    tasks: list[list[int]] = []
+    room = 0
+    for index, loader in enumerate(loaders):
+        if room <= 0:
+            tasks.append([])
+            room = _BYTES_A_TASK
+        tasks[-1].append(index)
+        room -= _size(loader)
+    return tasks
+
+
+def _size(loader: Loader) -> int:
+    with suppress(OSError):
+        if isinstance(loader, _Found) and stat.S_ISREG((found := loader.path.stat()).st_mode):
+            return found.st_size
+    return _BYTES_A_FOLDER
 
 
 def run(
@@ -73,23 +122,32 @@ def run(
     progress: Progress | None = None,
     archive: AnyPath | None = None,
     read: Callable[[Paperwork], Month] | None = None,
+    candidates: bool = True,
 ) -> Reconciliation:
+    """`candidates` for missing notes take time to find, and not every format shows them."""
     months: list[Month] = []
     refused: list[InputError] = []
     with exact():
         for done, loader in enumerate(loaders, 1):
             try:
-                months.append(read(loader()) if read else Month(loader(), review))
+                if isinstance(loader, AlreadyRead):
+                    months.append(loader.month)
+                else:
+                    months.append(read(loader()) if read else Month(loader(), review))
             except InputError as error:
                 refused.append(error)
             if progress:
                 progress(done, len(loaders))
         result = Reconciliation(close_months(months, review), tuple(refused))
-        if archive is None and not any(each.movements(Status.NO_NOTE) for each in result.statements):
-            return result
-        from tollcheck.finder.candidates import with_candidates
+        return with_candidates(result, months, archive) if candidates else result
 
-        return with_candidates(result, [month.paperwork for month in months], archive)
+
+def with_candidates(result: Reconciliation, months: Sequence[Month], archive: AnyPath | None) -> Reconciliation:
+    if archive is None and not any(each.movements(Status.NO_NOTE) for each in result.statements):
+        return result
+    from tollcheck.finder import candidates
+
+    return candidates.with_candidates(result, [month.paperwork for month in months], archive)
 
 
 def _refuse(error: InputError) -> Paperwork:

@@ -1,13 +1,39 @@
-"""The command line: arguments and exit codes. A command imports its packages only when it runs."""
+"""The command line: arguments and exit codes. Only the command that is run is loaded."""
 
+import atexit
+import gc
 import io
 import sys
+from collections import UserDict
+from importlib import import_module
+from typing import Any
 
 import click
 
-from tollcheck.cli import board, checking, evaluation, finding, grading, models
-from tollcheck.cli.shared import Exit, tell
-from tollcheck.core.errors import GateError, InputError
+from tollcheck.cli.faults import ending_clearly
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Each command's name, and the module of this package and the attribute that hold it.
+_COMMANDS = {
+    "reconcile": "reconciling.reconcile",
+    "trend": "checking.trend",
+    "explain": "checking.explain",
+    "inspect": "checking.inspect",
+    "demo": "checking.demo",
+    "init": "checking.init",
+    "serve": "board.serve",
+    "export": "board.export",
+    "find": "finding.find",
+    "grade": "grading.grade",
+    "eval": "evaluation.evaluation",
+    "save-key": "models.save_key",
+}
+
+
+class _LoadedOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        module, attribute = self.data[name].split(".")
+        return getattr(import_module(f"{__name__}.{module}"), attribute)
 
 
 class _Commands(click.Group):
@@ -16,28 +42,17 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-        try:
+        # Records hold no cycles, so looking for them often, or on the way out, only costs time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        with ending_clearly(ctx):
             return super().invoke(ctx)
-        except (GateError, InputError) as error:
-            tell(error)
-            ctx.exit(Exit.GATE if isinstance(error, GateError) else Exit.REFUSED)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=_LoadedOnUse(_COMMANDS), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tollcheck")
 def main() -> None:
     """Check a toll processor's statement against your own goods movement notes.
 
     The rules are those of TYR-2026, an invented desk procedure: not a law or a trade standard.
     """
-
-
-for command in (
-    *checking.COMMANDS,
-    *board.COMMANDS,
-    *finding.COMMANDS,
-    *grading.COMMANDS,
-    evaluation.evaluation,
-    models.save_key,
-):
-    main.add_command(command)

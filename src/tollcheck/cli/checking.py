@@ -1,64 +1,14 @@
-"""The commands that check paperwork, and those that lay it out."""
+"""The commands that look closer at paperwork, and those that lay it out."""
 
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any
 
 import click
 
 import tollcheck
 from tollcheck.cli import board
-from tollcheck.cli.models import run_with_model, second_reader_options
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, contract_option, finish, format_option, scans
-
-
-@click.command()
-@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@contract_option
-@click.option("--statement", type=PATH, metavar="FILE", help="A statement outside a period folder.")
-@click.option("--movements", type=PATH, metavar="FILE", help="Its movement detail, if that is a separate file.")
-@click.option("--notes", type=PATH, metavar="PATH", help="Its notes: a file or a folder.")
-@click.option("--archive", type=PATH, metavar="DIR", help="Look for missing notes in this folder too.")
-@format_option
-@click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
-@board.decisions_option
-@second_reader_options
-def reconcile(
-    paths: tuple[Path, ...],
-    contract: Path | None,
-    statement: Path | None,
-    movements: Path | None,
-    notes: Path | None,
-    archive: Path | None,
-    format_: str,
-    strict: bool,
-    db: Path | None,
-    **model: Any,
-) -> None:
-    """Reconcile statements against their notes.
-
-    PATH is a packet file, a period folder, or a folder of either.
-
-    \b
-    Exit codes: 0 it ran; 1 with --strict, something was found or held;
-    2 wrong usage; 3 a statement or contract was refused; 4 nothing was published.
-    """
-    from tollcheck import months, pipeline
-
-    if db and (statement or movements or notes or not paths):
-        raise click.UsageError("--db goes with PATH: the board keeps period folders and packets.")
-    if db:
-        result = board.with_decisions(paths, contract, db)
-        finish(result, tollcheck.render(result, format_), strict)
-    if paths and not (statement or movements or notes):
-        loaders = pipeline.loaders(paths, contract, scans())
-    elif statement and notes and contract and not paths:
-        loaders = [pipeline.loader_of_files(statement, movements, notes, contract, scans())]
-    else:
-        raise click.UsageError("Give either PATH, or all of --statement, --notes and --contract.")
-    result = run_with_model(loaders, months.Review(), Progress("statements"), archive, **model)
-    finish(result, tollcheck.render(result, format_), strict)
 
 
 @click.command()
@@ -67,9 +17,13 @@ def reconcile(
 @click.option("--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
 def trend(paths: tuple[Path, ...], contract: Path | None, format_: str) -> None:
     """Show each processor's yield, loss and differences across its periods."""
+    from tollcheck import pipeline
+    from tollcheck.months import Review
     from tollcheck.report.trend import render_trend
 
-    result = tollcheck.reconcile(*paths, contract=contract, progress=Progress("statements"), scan_progress=scans())
+    result = pipeline.run(
+        pipeline.loaders(paths, contract, scans()), Review(), Progress("statements"), candidates=False
+    )
     finish(result, render_trend(result, format_))
 
 
@@ -141,6 +95,3 @@ def init(folder: Path) -> None:
         "and your own paperwork in notes, then run tollcheck reconcile on the folder.",
         err=True,
     )
-
-
-COMMANDS = (reconcile, trend, explain, inspect, demo, init)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import sys
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from tollcheck.cli.output import write_whole
 from tollcheck.cli.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Exit(IntEnum):
     USAGE = 2
     REFUSED = 3
     GATE = 4
+    INTERRUPTED = 130
+    OUTPUT_CLOSED = 141
 
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -48,9 +51,11 @@ def tell(error: Exception) -> None:
 
 
 def finish(result: Reconciliation, text: str, strict: bool = False) -> NoReturn:
-    sys.stdout.write(text)
-    sys.stdout.flush()
-    for error in {str(error): error for error in result.refused}.values():
+    publish([text], result.refused, strict and any(statement.has_findings for statement in result.statements))
+
+
+def publish(text: Iterable[str], refused: Sequence[Exception], fails_strict: bool) -> NoReturn:
+    write_whole(text)
+    for error in {str(error): error for error in refused}.values():
         tell(error)
-    found = strict and any(statement.has_findings for statement in result.statements)
-    click.get_current_context().exit(Exit.REFUSED if result.refused else Exit.FOUND if found else Exit.RAN)
+    click.get_current_context().exit(Exit.REFUSED if refused else Exit.FOUND if fails_strict else Exit.RAN)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Note, Settled
-from tollcheck.core.records import Booking, Statement
+from tollcheck.core.records import Statement
 from tollcheck.core.results import Batch, Movement, NotBooked, StatementResult, Transit
 from tollcheck.months.month import Month, Review
 from tollcheck.rules import periods
@@ -21,7 +21,7 @@ class Account:
         self._notes = {month: dict(month.read.notes) for month in months}
         self._lent: dict[Month, dict[str, Month]] = defaultdict(dict)
         self._batches: dict[str, tuple[Statement, Batch]] = {}
-        self._first_booked: dict[str, tuple[Statement, Booking]] = {}
+        self._first_booked = periods.FirstBookings()
         for earlier, later in pairwise(months):
             if periods.are_adjacent(earlier.paperwork.statement, later.paperwork.statement):
                 self._borrow(earlier, later)
@@ -44,8 +44,6 @@ class Account:
             statement, earlier = month.paperwork.statement, self._months[position - 1].paperwork.statement
             last = (earlier, previous) if previous and periods.is_before(earlier, statement) else (None, None)
             yield (previous := self._close(month, position, *last))
-            for booking in statement.bookings:
-                self._first_booked.setdefault(identity(booking.ref), (statement, booking))
             self._batches |= {identity(batch.batch_id): (statement, batch) for batch in previous.batches}
 
     def _close(
@@ -61,7 +59,7 @@ class Account:
         )
         not_booked = tuple(self._not_booked(month, previous))
         observations = [*observe(paperwork, batches, not_booked, month.read.untied)]
-        observations += periods.booked_earlier(statement, self._first_booked)
+        observations += self._first_booked.enter(month.outline)
         if contract.options.carry_stock:
             observations += periods.about_stock(statement, earlier, before, contract.measure.unit)
         return StatementResult(

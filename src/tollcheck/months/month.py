@@ -1,6 +1,7 @@
 """One period with its notes read, and the say that reviewers have in it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from tollcheck.core.records import Alias, Booking, Kind, Paperwork
 from tollcheck.core.results import Decided, Movement, TableSeen
 from tollcheck.exports import read_exports
 from tollcheck.reading import Reader
+from tollcheck.rules.periods import Outline, outline_of
 
 
 class Review:
@@ -35,6 +37,14 @@ class Read(Struct, frozen=True):
     exports: tuple[TableSeen, ...]
 
 
+def account_of(processor: str, file: str) -> str:
+    """What one processor's periods share: its name, or failing that the folder that they lie in."""
+    if name := identity(processor):
+        return name
+    statement = Path(file).absolute()
+    return str(statement.parent.parent if statement.stem.casefold() == "statement" else statement.parent)
+
+
 class Month:
     def __init__(self, paperwork: Paperwork, review: Review) -> None:
         self.paperwork = replace(paperwork, aliases=(*paperwork.aliases, *review.links(paperwork)))
@@ -47,10 +57,21 @@ class Month:
 
     @property
     def account(self) -> str:
-        """What one processor's periods share: its name, or failing that the folder that they lie in."""
-        statement = Path(self.paperwork.statement.file).absolute()
-        is_in_own_folder = statement.stem.casefold() == "statement"
-        return identity(self.processor) or str(statement.parent.parent if is_in_own_folder else statement.parent)
+        return account_of(self.processor, self.paperwork.statement.file)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline_of(self.paperwork.statement)
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.paperwork.contract.processor)
+
+    @property
+    def bears_on_others(self) -> bool:
+        """Whether its contract lets figures or notes pass between this period and its neighbours."""
+        options = self.paperwork.contract.options
+        return options.carry_stock or options.has_cut_off
 
     def read_for(self, others: Iterable[Booking]) -> Read:
         """Read the notes, looking for some bookings of another period too."""

@@ -1,6 +1,6 @@
 """The two JSON renderings: one short answer a statement, and the full result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 import msgspec
@@ -11,7 +11,8 @@ from tollcheck.core.proposals import Proposal
 from tollcheck.core.quantities import plain
 from tollcheck.core.readings import Settled
 from tollcheck.core.records import Kind
-from tollcheck.core.results import Batch, Movement, NotBooked, Reconciliation, StatementResult, Status
+from tollcheck.core.results import Batch, Movement, NotBooked, Observation, StatementResult, Status
+from tollcheck.report.layout import Layout, Rendered
 from tollcheck.rules import procedure
 
 FORMAT_VERSION = 1
@@ -19,18 +20,60 @@ FORMAT_VERSION = 1
 Json = dict[str, object]
 
 
-def as_answer(result: Reconciliation) -> str:
-    return "".join(msgspec.json.encode(_answer(statement)).decode() + "\n" for statement in result.statements)
+class Answer(Layout):
+    def around(self, statement: StatementResult) -> tuple[str, str]:
+        return f'{_compact(_answer(statement))[:-1]},"observations":', f',"format_version":{FORMAT_VERSION}}}\n'
+
+    def observation(self, observation: Observation) -> str:
+        return _compact({"topic": observation.topic, "text": observation.text})
+
+    def listed(self, observations: Sequence[str]) -> str:
+        return f"[{','.join(observations)}]"
 
 
-def as_json(result: Reconciliation) -> str:
-    document = {
-        "format_version": FORMAT_VERSION,
-        "procedure": procedure.NAME,
-        "statements": [_statement(statement) for statement in result.statements],
-        "refused": [_error(each) for each in result.refused],
-    }
-    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+class Full(Layout):
+    """A line break is never inside a JSON string, so a key's own line marks the place of its list."""
+
+    shows_candidates = True
+
+    def around(self, statement: StatementResult) -> tuple[str, str]:
+        return _split(_indented(_statement(statement), 2), "observations", 3)
+
+    def observation(self, observation: Observation) -> str:
+        return _indented({"topic": observation.topic, "text": observation.text, "lines": _lines(observation.lines)}, 4)
+
+    def listed(self, observations: Sequence[str]) -> str:
+        return "".join(_array(observations, 3))
+
+    def framed(self, statements: Sequence[Rendered], refused: Sequence[InputError]) -> Iterator[str]:
+        frame = {"format_version": FORMAT_VERSION, "procedure": procedure.NAME, "statements": []}
+        before, after = _split(_indented(frame | {"refused": [_error(each) for each in refused]}, 0), "statements", 1)
+        yield before
+        yield from _array(map(self.whole, statements), 1)
+        yield f"{after}\n"
+
+
+def _compact(value: Json) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _indented(value: Json, depth: int) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode().replace("\n", "\n" + " " * depth)
+
+
+def _split(text: str, key: str, depth: int) -> tuple[str, str]:
+    """The text on either side of a key's empty list."""
+    label = f'\n{" " * depth}"{key}": '
+    before, _, after = text.rpartition(f"{label}[]")
+    return before + label, after
+
+
+def _array(items: Iterable[str], depth: int) -> Iterator[str]:
+    mark = "["
+    for item in items:
+        yield f"{mark}\n{' ' * (depth + 1)}{item}"
+        mark = ","
+    yield "[]" if mark == "[" else f"\n{' ' * depth}]"
 
 
 def number(value: Decimal | None) -> msgspec.Raw | None:
@@ -57,8 +100,6 @@ def _answer(statement: StatementResult) -> Json:
         ],
         "notes_not_booked": [{"ref": each.note.ref, **_given(transit=each.transit)} for each in statement.not_booked],
         "batches": [_batch_answer(batch, statement) for batch in statement.batches],
-        "observations": [{"topic": each.topic, "text": each.text} for each in statement.observations],
-        "format_version": FORMAT_VERSION,
     }
 
 
@@ -108,9 +149,7 @@ def _statement(statement: StatementResult) -> Json:
         "batches": [_batch(batch) | {"provisional": statement.is_provisional(batch)} for batch in statement.batches],
         "within_tolerance": {kind: number(each) for kind, each in statement.within_tolerance.items()},
         "notes_not_booked": [_not_booked(each) for each in statement.not_booked],
-        "observations": [
-            {"topic": each.topic, "text": each.text, "lines": _lines(each.lines)} for each in statement.observations
-        ],
+        "observations": [],
         "files_read": statement.files_read,
         "files_skipped": statement.files_skipped,
         "files_unread": [_error(each) for each in statement.files_unread],

@@ -2,13 +2,17 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator, Sequence
 
+from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import plain
-from tollcheck.core.results import Batch, Reconciliation, StatementResult, Status
+from tollcheck.core.results import Batch, Observation, StatementResult, Status
+from tollcheck.report.layout import Layout, Rendered
 from tollcheck.report.wording import qualifiers
 from tollcheck.rules.procedure import why_held
 
 FORMAT_VERSION = 1
+_ROW_END = "\r\n"
 _FIGURES = (
     "provided",
     "consumed",
@@ -27,12 +31,29 @@ _HEADER = ("statement_id", "batch_id", "verdict", "unit", *_FIGURES, "yield_bp",
 _LISTS = ("cites", "held", "without_note", "observations", "format_version")
 
 
-def as_csv(result: Reconciliation) -> str:
+class Csv(Layout):
+    """A statement's observations are in its first row."""
+
+    def around(self, statement: StatementResult) -> tuple[str, str]:
+        first, *others = (_cells(_row(statement, batch)) for batch in statement.batches)
+        end = f",{FORMAT_VERSION}{_ROW_END}"
+        return f"{first},", end + "".join(f"{row},{end}" for row in others)
+
+    def observation(self, observation: Observation) -> str:
+        return observation.text
+
+    def listed(self, observations: Sequence[str]) -> str:
+        return _cells([_as_text(" | ".join(observations))]) if observations else ""
+
+    def framed(self, statements: Sequence[Rendered], refused: Sequence[InputError]) -> Iterator[str]:
+        yield _cells((*_HEADER, *_LISTS)) + _ROW_END
+        yield from map(self.whole, statements)
+
+
+def _cells(cells: Iterable[object]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\r\n")
-    writer.writerow((*_HEADER, *_LISTS))
-    writer.writerows(_row(statement, batch) for statement in result.statements for batch in statement.batches)
-    return text.getvalue()
+    csv.writer(text, lineterminator=_ROW_END).writerow(cells)
+    return text.getvalue().removesuffix(_ROW_END)
 
 
 def _as_text(cell: str) -> str:
@@ -53,7 +74,6 @@ def _row(statement: StatementResult, batch: Batch) -> list[object]:
     ]
     held = [f"{each.ref}: {why_held(each.held)}" for each in batch.movements if each.held]
     without_note = [each.ref for each in batch.movements if each.status is Status.NO_NOTE]
-    observations = [each.text for each in statement.observations] if batch is statement.batches[0] else []
     return [
         *map(_as_text, (statement.statement_id, batch.batch_id, batch.verdict or "", statement.unit)),
         *("" if figure is None else plain(figure) for figure in figures),
@@ -61,6 +81,5 @@ def _row(statement: StatementResult, batch: Batch) -> list[object]:
         "yes" * statement.is_provisional(batch),
         _as_text(statement.processor),
         " ".join(statement.options),
-        *(_as_text(" | ".join(each)) for each in (cites, held, without_note, observations)),
-        FORMAT_VERSION,
+        *(_as_text(" | ".join(each)) for each in (cites, held, without_note)),
     ]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from tollcheck.core.errors import InputError
 from tollcheck.core.records import Kind
-from tollcheck.core.results import Batch, Movement, Reconciliation, StatementResult, Status, Verdict
+from tollcheck.core.results import Batch, Movement, Observation, StatementResult, Status, Verdict
+from tollcheck.report.layout import Layout, Rendered, Tally
 from tollcheck.report.wording import counted, figure, per_cent, printable, proposed, qualifiers, quoted
 from tollcheck.rules.procedure import TEST_OF, why_held
 
@@ -14,9 +16,21 @@ _HEADINGS = (
 )
 
 
-def as_table(result: Reconciliation) -> str:
-    ordered = sorted(result.statements, key=lambda statement: not statement.has_findings)
-    return printable([*(line for statement in ordered for line in _statement(statement)), _summary(result)])
+class Table(Layout):
+    shows_candidates = True
+
+    def around(self, statement: StatementResult) -> tuple[str, str]:
+        return printable(_head(statement)), printable(_batches(statement))
+
+    def observation(self, observation: Observation) -> str:
+        return printable([f"  - {observation.text}", *(f"      {quoted(line)}" for line in observation.lines)])
+
+    def listed(self, observations: Sequence[str]) -> str:
+        return "".join(["\nObservations\n", *observations]) if observations else ""
+
+    def framed(self, statements: Sequence[Rendered], refused: Sequence[InputError]) -> Iterator[str]:
+        yield from map(self.whole, sorted(statements, key=lambda each: not each.tally.has_findings))
+        yield printable([_summary([each.tally for each in statements], len(refused))])
 
 
 def movement_summary(movement: Movement, unit: str) -> str:
@@ -31,7 +45,7 @@ def movement_summary(movement: Movement, unit: str) -> str:
     return f"{booked}, noted {figure(movement.noted)} {unit}, {difference}{qualifiers(movement)}"
 
 
-def _statement(statement: StatementResult) -> Iterator[str]:
+def _head(statement: StatementResult) -> Iterator[str]:
     whose = f" of {statement.processor}" if statement.processor else ""
     yield f"Statement {statement.statement_id}{whose}  ({statement.file}; quantities in {statement.unit})"
     if statement.options:
@@ -41,11 +55,9 @@ def _statement(statement: StatementResult) -> Iterator[str]:
         findings.append(f"  Noted less booked, over all differences within tolerance: {', '.join(totals)}")
     if findings:
         yield from ("", "Findings", *findings)
-    if statement.observations:
-        yield from ("", "Observations")
-    for observation in statement.observations:
-        yield f"  - {observation.text}"
-        yield from (f"      {quoted(line)}" for line in observation.lines)
+
+
+def _batches(statement: StatementResult) -> Iterator[str]:
     yield ""
     absent = {"Opening", "Closing"} if "carry_stock" not in statement.options else set()
     absent |= set() if any(batch.has(Kind.BYPRODUCT) for batch in statement.batches) else {"By-product"}
@@ -124,16 +136,13 @@ def in_columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield "  ".join((first.ljust(widths[0]), *cells, verdict))
 
 
-def _summary(result: Reconciliation) -> str:
-    statements = result.statements
-    verdicts = [batch.verdict for statement in statements for batch in statement.batches]
+def _summary(statements: Sequence[Tally], refusals: int) -> str:
+    verdicts = [verdict for each in statements for verdict in each.verdicts]
     within, waiting = verdicts.count(Verdict.WITHIN_TERMS), verdicts.count(None)
-    cited, held, no_note = (
-        sum(len(each.movements(status)) for each in statements)
-        for status in (Status.CITED, Status.HELD, Status.NO_NOTE)
+    cited, held, no_note, observations = (
+        sum(getattr(each, name) for each in statements) for name in ("cited", "held", "no_note", "observations")
     )
-    observations = sum(len(each.observations) for each in statements)
-    refused = f"; {counted(len(result.refused), 'statement')} refused" if result.refused else ""
+    refused = f"; {counted(refusals, 'statement')} refused" if refusals else ""
     return (
         f"{counted(len(statements), 'statement')}, {counted(len(verdicts), 'batch', 'batches')}: "
         f"{within} within terms, {len(verdicts) - within - waiting} not, {waiting} undecided; "

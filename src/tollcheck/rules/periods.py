@@ -1,20 +1,49 @@
 """What passes between one processor's periods: stock, loads in transit, and references booked twice."""
 
+import pickle
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
+from itertools import starmap
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from tollcheck.core.dates import Period, in_year
 from tollcheck.core.identifiers import identity
+from tollcheck.core.places import Line
 from tollcheck.core.quantities import ZERO, plain
 from tollcheck.core.readings import Note
-from tollcheck.core.records import BatchRow, Booking, Kind, Statement
+from tollcheck.core.records import BatchRow, Kind, Statement
 from tollcheck.core.results import Batch, Observation, Topic
 
 _LONGEST_GAP = timedelta(days=7)
 
 
-def order_of(statements: Sequence[Statement]) -> list[int]:
+class Outline(Struct, frozen=True, gc=False):
+    """What a processor's other periods need of a statement, small enough to keep for thousands of them.
+
+    `refs` has the identity of each booking's reference. Their spellings and lines are seldom needed, and are `packed`.
+    """
+
+    statement_id: str
+    period: Period | None
+    refs: tuple[str, ...]
+    packed: bytes
+
+    def bookings(self) -> Iterator[tuple[str, str, Line]]:
+        """Each booking's reference as an identity and as it is written, and its line."""
+        spellings, lines = pickle.loads(self.packed)
+        return zip(self.refs, spellings, starmap(Line, lines), strict=True)
+
+
+def outline_of(statement: Statement) -> Outline:
+    spellings = [booking.ref for booking in statement.bookings]
+    packed = pickle.dumps((spellings, [astuple(booking.line) for booking in statement.bookings]))
+    return Outline(statement.statement_id, statement.period, tuple(map(identity, spellings)), packed)
+
+
+def order_of(statements: Sequence[Outline]) -> list[int]:
     """By period; or by id, with its numbers taken as numbers, where a period is not known."""
 
     def key(index: int) -> tuple[int, list[str]]:
@@ -26,7 +55,7 @@ def order_of(statements: Sequence[Statement]) -> list[int]:
     return sorted(range(len(statements)), key=key)
 
 
-def is_before(earlier: Statement, later: Statement) -> bool:
+def is_before(earlier: Statement | Outline, later: Statement | Outline) -> bool:
     """Of two statements in order, whether they are not for the same days."""
     if earlier.period and later.period:
         return earlier.period.last < later.period.first
@@ -47,12 +76,39 @@ def is_in_transit(note: Note, period: Period | None, days: int | None) -> bool:
     return all(timedelta() <= period.last - day <= timedelta(days=days) for day in dates)
 
 
-def booked_earlier(statement: Statement, first: Mapping[str, tuple[Statement, Booking]]) -> Iterator[Observation]:
-    """`first` has the first booking of each reference in the processor's periods so far."""
-    for ref, booking in {identity(booking.ref): booking for booking in statement.bookings}.items():
-        if ref in first and is_before(first[ref][0], statement):
-            text = f"{booking.ref} was booked in {first[ref][0].statement_id} too"
-            yield Observation(Topic.BOOKED_EARLIER, text, (first[ref][1].line, booking.line))
+class FirstBookings:
+    """The statement that first booked each reference, as one processor's periods are entered in order."""
+
+    def __init__(self) -> None:
+        self._statements: dict[str, Outline] = {}
+        self._lines: dict[str, Line] = {}
+
+    def __contains__(self, ref: str) -> bool:
+        return ref in self._statements
+
+    def enter(self, statement: Outline) -> list[Observation]:
+        """An observation for each reference that an earlier period booked too."""
+        first = self._statements
+        if first.keys().isdisjoint(statement.refs):
+            first |= dict.fromkeys(statement.refs, statement)
+            return []
+        firsts = {ref: first.setdefault(ref, statement) for ref in statement.refs}
+        again = {ref for ref, its in firsts.items() if its is not statement and is_before(its, statement)}
+        last = {ref: (written, line) for ref, written, line in statement.bookings() if ref in again} if again else {}
+        return [
+            Observation(
+                Topic.BOOKED_EARLIER, f"{written} was booked in {first[ref].statement_id} too", (self._line(ref), line)
+            )
+            for ref, (written, line) in last.items()
+        ]
+
+    def _line(self, ref: str) -> Line:
+        if ref not in self._lines:
+            statement = self._statements[ref]
+            for each, _, line in statement.bookings():
+                if self._statements[each] is statement:
+                    self._lines.setdefault(each, line)
+        return self._lines[ref]
 
 
 def about_stock(

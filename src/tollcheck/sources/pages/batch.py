@@ -1,9 +1,7 @@
-"""Read many papers at once: text layers first, then every scanned page from the cache or by OCR on all cores."""
+"""Read many papers at once: text layers first, then every scanned page from the cache or by OCR on the workers."""
 
 import hashlib
-import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct, field
@@ -27,8 +25,10 @@ from tollcheck.sources.pages.papers import (
 from tollcheck.sources.pages.rows import Row, rows_of
 from tollcheck.sources.pages.typeset import grid_of, typeset
 from tollcheck.sources.pages.words import Word
+from tollcheck.workers import for_scans
+from tollcheck.workers.errors import RunError
 
-_MAX_THREADS = 16
+_MOST_BYTES_SENT_A_PAGE = 4_000_000
 
 
 class _Page(Struct):
@@ -54,6 +54,15 @@ class _Job(Struct):
                 page.fault = result
             elif result:
                 page.words, page.is_recognised = result, True
+
+
+class _Task(Struct, frozen=True):
+    """Some pages of one file, for a worker that may have no way to the file."""
+
+    engine: str
+    digest: str
+    data: bytes
+    numbers: list[int]
 
 
 def read_papers(papers: Sequence[Paper], progress: Callable[[int, int], None] | None) -> list[Pages]:
@@ -128,25 +137,36 @@ def _recognise(jobs: Mapping[tuple[str, int], _Job], progress: Callable[[int, in
             waiting.append(key)
         else:
             job.finish(words)
-    if progress and waiting:
-        progress(0, len(waiting))
-    # The models, OpenCV and the decoders all release the interpreter's lock, so threads use the cores.
-    pool = ThreadPoolExecutor(min(_cores(), _MAX_THREADS), "tollcheck-ocr")
-    try:
-        started = {pool.submit(read_scan, jobs[key].data, key[1] - 1): key for key in waiting}
-        for done, future in enumerate(as_completed(started), 1):
-            key, result = started[future], future.result()
-            jobs[key].finish(result)
-            if not isinstance(result, Unreadable):
-                cache.put(*key, result)
-            if progress:
-                progress(done, len(waiting))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    if not waiting:
+        return
+    tasks, done = list(_tasks(engine, waiting, jobs)), 0
+    with for_scans() as workers:
+        finished = workers.map(_read_scans, tasks)
+        if progress:
+            progress(done, len(waiting))
+        for task, results in zip(tasks, finished, strict=True):
+            for number, result in zip(task.numbers, results, strict=True):
+                jobs[task.digest, number].finish(result)
+                if not isinstance(result, Unreadable):
+                    cache.put(task.digest, number, result)
+                if progress:
+                    progress(done := done + 1, len(waiting))
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _tasks(engine: str, waiting: Sequence[tuple[str, int]], jobs: Mapping[tuple[str, int], _Job]) -> Iterator[_Task]:
+    """A task takes the whole file with it, so a large file's task has several pages."""
+    for digest, keys in groupby(waiting, key=lambda key: key[0]):
+        numbers = [number for _, number in keys]
+        data = jobs[digest, numbers[0]].data
+        step = len(data) // _MOST_BYTES_SENT_A_PAGE + 1
+        yield from (_Task(engine, digest, data, numbers[at : at + step]) for at in range(0, len(numbers), step))
+
+
+def _read_scans(task: _Task) -> list[list[Word] | Unreadable]:
+    if (own := engine_version()) != task.engine:
+        cause = f"a worker has {own or 'no OCR'}, and this machine has {task.engine}"
+        raise RunError(cause, "Install the same versions on every worker.")
+    return [read_scan(task.data, number - 1) for number in task.numbers]
 
 
 def _assemble(paper: Paper, pages: Sequence[_Page]) -> Pages:

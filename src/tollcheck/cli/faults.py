@@ -1,0 +1,47 @@
+"""The one place where a failure becomes a message and an exit code."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn
+
+import click
+
+from tollcheck.cli.shared import Exit, tell
+from tollcheck.core.errors import InputError, TollcheckError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def ending_clearly(ctx: click.Context) -> Iterator[None]:
+    def end(message: Exception, code: Exit) -> NoReturn:
+        with suppress(OSError):
+            tell(message)
+        _drop_what_cannot_be_written()
+        ctx.exit(code)
+
+    try:
+        yield
+    except TollcheckError as error:
+        end(error, Exit.REFUSED if isinstance(error, InputError) else Exit.GATE)
+    except KeyboardInterrupt:
+        end(Warning("stopped by Ctrl-C, before the command had finished."), Exit.INTERRUPTED)
+    except BrokenPipeError:
+        end(Warning("the output was closed before all of it was written."), Exit.OUTPUT_CLOSED)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        cause = f"{error.filename or 'the output'} cannot be written: {error.strerror}"
+        end(Warning(f"{cause}.\n  Make room, and run the command again."), Exit.GATE)
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python flushes both streams as it exits, and would complain of the same failure again."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
