@@ -1,5 +1,6 @@
 """What the reader makes of one note: a settled quantity, or a hold."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
@@ -105,7 +106,7 @@ class Note(Struct, frozen=True):
     lines: tuple[Line, ...]
     reading: Settled | Held
     particulars: Particulars = Particulars()
-    steps: tuple[Step, ...] = ()
+    steps: Sequence[Step] = ()
     dry: Settled | Held | None = None
     accepted: Settled | Held | None = None
     rejects: Settled | None = None

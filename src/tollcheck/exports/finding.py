@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -11,20 +11,17 @@ from msgspec.structs import replace
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Document, Line
-from tollcheck.core.quantities import UNITS
 from tollcheck.core.records import Contract, Kind, Pin, System, pin_for
 from tollcheck.exports.export import Export, folded
 from tollcheck.exports.fixed import as_cells
+from tollcheck.exports.headings import ANY_HEADING, bare, may_be_headings, may_have_a_header
 from tollcheck.exports.rows import QUANTITIES, TOTAL
 from tollcheck.reading import Reader
 from tollcheck.sources.tables.grids import Fields, Grid, find_grids
 from tollcheck.sources.tables.splitting import ALIGNED
 from tollcheck.sources.tables.table import Table
 
-_LEFT_OUT = {*UNITS, "no", "nr", "number", "num", "metric"} - {"g", "l", "m"}
 _NO_QUANTITY = re.compile(r"balance|running|cumul|order|demand|price|value|rate|date|time|total|advis|pct|cent")
-_ANY_HEADING = re.compile(r"[^\W\d]{3}")
-_FEWEST_COLUMNS = 3
 
 
 def find_exports(
@@ -32,10 +29,11 @@ def find_exports(
 ) -> tuple[list[Export], tuple[Line, ...]]:
     """The exports in a document, and the lines of it that the reader should see."""
     lines, pin = as_cells(document.lines), pin_for(contract.pins, document.lines[0].file)
-    if reader.is_mail(lines):
-        return [], document.lines
     try:
-        grids = find_grids(lines, partial(_recognise, list(_systems(contract, pin)), pin), _ANY_HEADING)
+        systems = list(_systems(contract, pin))
+        if not (pin.columns or may_have_a_header(lines, systems)) or reader.is_mail(lines):
+            return [], document.lines
+        grids = find_grids(lines, partial(_recognise, systems, pin), ANY_HEADING)
     except InputError:
         return [], document.lines
     tables = [table for alike in _alike(grids) for table in _tables(alike, lines, booked, pin, reader)]
@@ -60,7 +58,7 @@ def _systems(contract: Contract, pin: Pin) -> Iterator[System]:
 
 
 def _recognise(systems: Sequence[System], pin: Pin, headings: list[str]) -> tuple[System, Fields] | None:
-    if sum(map(bool, headings)) < _FEWEST_COLUMNS - bool(pin.columns):
+    if not may_be_headings(headings, bool(pin.columns)):
         return None
     for system in systems:
         fields = _fields(system, pin, headings)
@@ -73,29 +71,17 @@ def _recognise(systems: Sequence[System], pin: Pin, headings: list[str]) -> tupl
     return None
 
 
-@lru_cache(maxsize=4096)
-def _bare(heading: str) -> str:
-    words = folded(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading).replace("%", " pct")).split()
-    has_unit = any(word in UNITS for word in words)
-    kept = [
-        word
-        for at, word in enumerate(words)
-        if word not in _LEFT_OUT and not (has_unit and at and word == "in" and at < len(words) - 1)
-    ]
-    return " ".join(kept) if kept or has_unit else "#"
-
-
 def _fields(system: System, pin: Pin, headings: Sequence[str]) -> Fields:
     """Each column goes to one field. Spellings with no * are tried first, so that a looser one cannot take theirs."""
-    free = {at: _bare(heading) for at, heading in enumerate(headings) if heading}
+    free = {at: bare(heading) for at, heading in enumerate(headings) if heading}
     fields: Fields = {}
     for name, pinned in pin.columns.items():
         if found := [at for at in free if folded(headings[at]) == folded(pinned)]:
             fields[name] = found
-    spellings = [(name, _bare(each) if each else "") for name, listed in system.columns.items() for each in listed]
+    spellings = [(name, bare(each) if each else "") for name, listed in system.columns.items() for each in listed]
     for name, spelling in sorted(spellings, key=lambda each: "*" in each[1] or not each[1]):
         taken = {at for found in fields.values() for at in found}
-        found = [at for at, bare in free.items() if at not in taken and fnmatchcase(bare, spelling)]
+        found = [at for at, words in free.items() if at not in taken and fnmatchcase(words, spelling)]
         found = [at for at in found if name not in QUANTITIES or not _NO_QUANTITY.search(free[at])]
         if found and (name not in fields or _is_better(name, spelling, system, fields, free, pin)):
             fields[name] = found
@@ -104,7 +90,7 @@ def _fields(system: System, pin: Pin, headings: Sequence[str]) -> Fields:
 
 def _is_better(name: str, spelling: str, system: System, fields: Fields, free: Mapping[int, str], pin: Pin) -> bool:
     """Whether a loose spelling stands before the exact one that a field has, as "net *" does before "quantity"."""
-    order = [_bare(each) if each else "" for each in system.columns[name]]
+    order = [bare(each) if each else "" for each in system.columns[name]]
     held = next((at for at, each in enumerate(order) if fnmatchcase(free[fields[name][0]], each)), 0)
     return name not in pin.columns and order.index(spelling) < held
 

@@ -13,10 +13,10 @@ from tollcheck.core.readings import Held, Note, Reason
 from tollcheck.core.records import Alias, Contract
 from tollcheck.reading.beside import after_remark, beside_export
 from tollcheck.reading.filing import file_notes
-from tollcheck.reading.filing.pieces import is_mail
+from tollcheck.reading.layout.mail import is_mail
 from tollcheck.reading.paper import Setting
-from tollcheck.reading.reader import read_note
 from tollcheck.reading.references import Index
+from tollcheck.reading.replay import Replayer
 from tollcheck.reading.tokens import has, says, tokenise
 from tollcheck.reading.vocabulary import vocabulary
 
@@ -46,12 +46,10 @@ class Reader:
         `unread` are the files of which some part could not be read.
         """
         (filing, setting), notes = file_notes(documents, self._setting), dict(exported)
+        read = Replayer(setting).read
         for ref, filed in filing.notes.items():
-            note = read_note(filed, setting)
-            note = beside_export(note, filed, exported[ref], setting) if ref in exported else note
-            lost = [line for line in note.lines if line.file in unread and _SENDS_A_CHANGE.search(line.text)]
-            held = Held(Reason.DAMAGED, tuple(lost), detail="a change may be in an attachment that was not read")
-            notes[ref] = replace(note, reading=held, accepted=None) if lost else note
+            note = beside_export(read(filed), filed, exported[ref], setting) if ref in exported else read(filed)
+            notes[ref] = _unless_a_change_was_lost(note, unread) if unread else note
         return notes, filing.untied
 
     def after_remark(self, quantity: Decimal, gross: Decimal | None, remark: str) -> Decimal | Held:
@@ -79,3 +77,9 @@ class Reader:
         return has(words, "sample uncharged") or has([*words[:1], *words[-1:]], "packaging carrier")
 
     is_mail = staticmethod(is_mail)
+
+
+def _unless_a_change_was_lost(note: Note, unread: Container[str]) -> Note:
+    lost = [line for line in note.lines if line.file in unread and _SENDS_A_CHANGE.search(line.text)]
+    held = Held(Reason.DAMAGED, tuple(lost), detail="a change may be in an attachment that was not read")
+    return replace(note, reading=held, accepted=None) if lost else note

@@ -1,6 +1,6 @@
 """The shapes that the reader's stages hand to each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
 from enum import Enum
@@ -18,7 +18,10 @@ Span = tuple[int, int, int]  # a line's number, and a start and end in its text
 
 
 class Setting(Struct, frozen=True):
-    """All that the reader is told beside the paper. No booked quantity or kind is in it."""
+    """All that the reader is told beside the paper. No booked quantity or kind is in it.
+
+    `watch` is handed each line's tokens before they are read. While it is set, no working is kept.
+    """
 
     measure: Measure
     words: Vocabulary
@@ -27,6 +30,7 @@ class Setting(Struct, frozen=True):
     principal: str = ""
     processor: str = ""
     aliases: Sequence[Alias] = ()
+    watch: Callable[[list[Token]], None] | None = None
 
 
 class Sheet(Struct, frozen=True):

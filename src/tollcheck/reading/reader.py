@@ -47,17 +47,22 @@ def _is_cancelled(note: Note) -> bool:
 
 def _read_version(filed: Filed, setting: Setting) -> Note:
     lines = tuple(line for sheet in filed.sheets for line in sheet.lines)
-    broken = [line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text]
-    if broken or len(lines) > MAX_LINES:
-        return Note(filed.ref, lines, Held(Reason.DAMAGED, tuple(broken[:1] or lines[:1])))
+    if damaged := damage_in(lines):
+        return Note(filed.ref, lines, Held(Reason.DAMAGED, damaged))
     try:
-        return read_legibly(filed, setting, _read)
+        return read_legibly(filed, setting, read_sheets)
     except (LookupError, ValueError, ArithmeticError, StopIteration) as fault:
         # One note that trips the reader must not cost the user every other statement of the run.
         return Note(filed.ref, lines, Held(Reason.READER_FAULT, lines[:1], detail=repr(fault)))
 
 
-def _read(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
+def damage_in(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    """The line to show, if the note is too long or is no text."""
+    broken = tuple(line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text)
+    return (broken or lines * (len(lines) > MAX_LINES))[:1]
+
+
+def read_sheets(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
     leaves = prepare(filed, setting)
     if not leaves:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))

@@ -37,6 +37,13 @@ class Token(Struct, eq=False):
     values: dict[str, Decimal] | None = None
     heading: Sequence["Token"] = ()
     clause: int = 0
+    is_asked_for: bool = False
+
+    @property
+    def digits(self) -> str:
+        """Its word, for code that cares which digits it has. A reading that asks is played again only for the same."""
+        self.is_asked_for = True
+        return self.word
 
     @property
     def text(self) -> str:
@@ -175,7 +182,7 @@ def _tagged(tokens: list[Token], words: Vocabulary) -> list[Token]:
             for count, following in enumerate(tokens[position + 1 : position + 12], 2):
                 if phrase not in words.starts or following.opens_cell:
                     break
-                phrase = f"{phrase} {following.word}"
+                phrase = f"{phrase} {following.digits if phrase in words.numbered else following.word}"
                 if phrase in words.tags:
                     best, length = phrase, count
             token.word, token.end = best, tokens[position + length - 1].end

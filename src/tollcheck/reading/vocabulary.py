@@ -24,10 +24,14 @@ _WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
 
 
 class Vocabulary(Struct, frozen=True, eq=False):
-    """`starts` holds every beginning of a phrase, so that a search knows when to stop."""
+    """`starts` holds every beginning of a phrase, so that a search knows when to stop.
+
+    `numbered` are those that go on with digits.
+    """
 
     tags: Mapping[str, frozenset[str]]
     starts: frozenset[str]
+    numbered: frozenset[str]
 
 
 def vocabulary(site: Mapping[str, tuple[str, ...]] | None = None) -> Vocabulary:
@@ -51,8 +55,10 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
         if found <= {"correct", "actual", "confirm", "accept"}:
             # "correct tare" must still say tare.
             found.update([tag for word in phrase.split()[1:] for tag in tags.get(word, ()) if tag in _KEPT_IN_PHRASES])
-    starts = {phrase[: space.start()] for phrase in tags for space in re.finditer(" ", phrase)}
-    return Vocabulary({phrase: frozenset(found) for phrase, found in tags.items()}, frozenset(starts))
+    beginnings = [(" ".join(each[:at]), each[at]) for each in map(str.split, tags) for at in range(1, len(each))]
+    numbered = {start for start, following in beginnings if not following.isalpha() and re.search(r"\d", following)}
+    tagged = {phrase: frozenset(found) for phrase, found in tags.items()}
+    return Vocabulary(tagged, frozenset(start for start, _ in beginnings), frozenset(numbered))
 
 
 def _forms(entry: str) -> Iterator[str]:

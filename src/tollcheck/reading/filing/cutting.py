@@ -8,67 +8,97 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.reading.filing.headings import Heading, heading_in
 from tollcheck.reading.filing.numbers import own_number
-from tollcheck.reading.filing.pieces import NUMBERED, Piece, has_weight, is_mail, tokenised
-from tollcheck.reading.layout.mail import messages
+from tollcheck.reading.filing.pieces import (
+    EMPTY,
+    MAY_NAME,
+    NEW_PAGE,
+    NUMBERED,
+    RULE,
+    WEIGHTS,
+    Piece,
+    has_weight,
+    tokenised,
+)
+from tollcheck.reading.filing.signs import signs_of
+from tollcheck.reading.layout.mail import is_mail, messages
 from tollcheck.reading.layout.pages import is_continuation
 from tollcheck.reading.paper import Setting
 
-_RULE = re.compile(r"\s*(?:[-=_*~#] ?){10,}\s*$")
 _SUM = re.compile(r"total|\bsum\b|^[\W\d]*(?:kg)?$", re.I)
 _PAGE_NUMBER = re.compile(r"\b(?:page|sheet|p\.) ?(\d{1,4})(?: ?(?:of|/) ?(\d{1,4}))?\b", re.I)
 _SLIP = re.compile(r"correct|amend|adjust|cancel|void|re-?weigh|continu|memo", re.I)
+_RULES = {EMPTY | RULE, EMPTY | RULE | NEW_PAGE}
 _MARGIN = 30  # the most lines that stand over or under a day book's entries
 
+Headings = dict[int, Heading]
 
-def cut(lines: Sequence[Line], setting: Setting) -> Iterator[Piece]:
+
+def cut(document: Piece, setting: Setting) -> list[Piece]:
+    pieces: list[Piece] = []
     above = None
-    for page in _without_page_numbers(_pages(lines), setting):
-        for piece in _day_book(page, setting) or _sheets(page, setting):
-            written = [at for at, line in enumerate(piece.lines) if not _is_empty(line)]
-            if written:
-                piece.lines = piece.lines[written[0] : written[-1] + 1]
+    for page in _without_page_numbers(_pages(document), setting):
+        headings = _headings(page, setting)
+        for piece in _day_book(page.lines, headings, setting) or _sheets(page, headings, setting):
+            signs = piece.signs
+            start, end = 0, len(signs)
+            while start < end and signs[end - 1] & EMPTY:
+                end -= 1
+            while start < end and signs[start] & EMPTY:
+                start += 1
+            if start < end:
+                piece.lines, piece.signs = piece.lines[start:end], signs[start:end]
                 piece.above, above = above, None if piece.is_entry else piece
-                yield piece
+                pieces.append(piece)
+    return pieces
 
 
-def _pages(lines: Sequence[Line]) -> list[Sequence[Line]]:
-    pairs = enumerate(pairwise(lines), 1)
+def _piece(lines: Sequence[Line], setting: Setting, ref: str = "", is_entry: bool = False) -> Piece:
+    return Piece(tuple(lines), signs_of(lines, setting.refs), ref, is_entry=is_entry)
+
+
+def _headings(page: Piece, setting: Setting) -> Headings:
+    lines, signs = page.lines, enumerate(page.signs)
+    return {at: heading for at, sign in signs if sign & MAY_NAME and (heading := heading_in(lines[at], setting))}
+
+
+def _pages(document: Piece) -> list[Piece]:
+    lines, signs = document.lines, document.signs
+    if not lines or not (lines[-1].page or lines[-1].sheet or any(sign & NEW_PAGE for sign in set(signs))):
+        return [document]
     starts = [
-        at for at, (last, line) in pairs if (line.page, line.sheet) != (last.page, last.sheet) or "\f" in line.text
+        at
+        for at, (last, line) in enumerate(pairwise(lines), 1)
+        if (line.page, line.sheet) != (last.page, last.sheet) or signs[at] & NEW_PAGE
     ]
-    return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+    return [document.part(start, end) for start, end in pairwise([0, *starts, len(lines)])]
 
 
-def _without_page_numbers(pages: list[Sequence[Line]], setting: Setting) -> list[Sequence[Line]]:
+def _without_page_numbers(pages: list[Piece], setting: Setting) -> list[Piece]:
     """A print run numbers the pages of its many notes straight through, which says nothing of any one note."""
     if len(pages) < 2:
         return pages
     numbered = []
     for position, page in enumerate(pages, 1):
-        written = [line for line in page if line.text.strip()]
+        written = [line for line in page.lines if line.text.strip()]
         marks = ((line, _PAGE_NUMBER.search(line.text)) for line in (*written[:3], *written[-3:]))
-        number = page[0].page or position
+        number = page.lines[0].page or position
         found = {line for line, mark in marks if mark and int(mark[1]) == number and int(mark[2] or 9999) >= len(pages)}
         if written and not found:
             return pages
         numbered.append({line for line in found if not has_weight([line]) and not heading_in(line, setting)})
-    firsts = (next(filter(None, (heading_in(line, setting) for line in page)), None) for page in pages)
+    firsts = (next(filter(None, (heading_in(line, setting) for line in page.lines)), None) for page in pages)
     if len({identity(heading.ref) for heading in firsts if heading}) < 2:
         return pages
-    return [[line for line in page if line not in left_out] for page, left_out in zip(pages, numbered, strict=True)]
+    return [
+        _piece([line for line in page.lines if line not in left_out], setting)
+        for page, left_out in zip(pages, numbered, strict=True)
+    ]
 
 
-def _is_rule(line: Line) -> bool:
-    return bool(_RULE.match(line.text))
-
-
-def _is_empty(line: Line) -> bool:
-    return not line.text.strip() or _is_rule(line)
-
-
-def _day_book(lines: Sequence[Line], setting: Setting) -> list[Piece]:
+def _day_book(lines: Sequence[Line], headed: Headings, setting: Setting) -> list[Piece]:
     """One line a movement. Each entry gets the lines over the first, and the remarks under the last."""
-    headed = {at: heading for at, line in enumerate(lines) if (heading := heading_in(line, setting))}
+    if headed.keys().isdisjoint([at + 1 for at in headed]):
+        return []
     rows = {
         at: heading.ref
         for at, heading in headed.items()
@@ -79,27 +109,36 @@ def _day_book(lines: Sequence[Line], setting: Setting) -> list[Piece]:
     above, below = lines[: min(rows)], lines[max(rows) + 1 :]
     if min(headed) < min(rows) or max(len(above), len(below)) > _MARGIN:
         return []
-    entries: dict[str, Piece] = {}
+    entries: dict[str, list[int]] = {}
     for at, ref in rows.items():
-        entries.setdefault(identity(ref), Piece([*above], ref, is_entry=True)).lines.append(lines[at])
-    for entry in entries.values():
-        entry.lines += [line for line in below if not _SUM.search(line.text)]
-    return list(entries.values())
+        entries.setdefault(identity(ref), []).append(at)
+    remarks = [line for line in below if not _SUM.search(line.text)]
+    return [
+        _piece([*above, *(lines[at] for at in own), *remarks], setting, rows[own[0]], True) for own in entries.values()
+    ]
 
 
-def _sheets(lines: Sequence[Line], setting: Setting) -> list[Piece]:
-    if is_mail(lines):
-        if len(notes := _notes_in_mail(lines, setting)) > 1:
+def _sheets(page: Piece, headings: Headings, setting: Setting) -> list[Piece]:
+    if is_mail(page.lines):
+        if len(notes := _notes_in_mail(page.lines, setting)) > 1:
             return notes
-        headings = filter(None, (heading_in(line, setting) for line in lines))
-        return [Piece(list(lines), next((each.ref for each in headings if _may_head(each, [])), ""))]
-    return [part for piece in _notes(lines, setting) for part in _parts(piece, setting)]
+        return [
+            page.part(0, len(page.lines), next((each.ref for each in headings.values() if _may_head(each, [])), ""))
+        ]
+    sheets: list[Piece] = []
+    for note in _notes(page, headings):
+        if not _RULES.isdisjoint(note.signs[:-1]):
+            sheets += _parts(note, setting)
+        else:
+            sheets.append(note)
+    return sheets
 
 
 def _notes_in_mail(lines: Sequence[Line], setting: Setting) -> list[Piece]:
     """Several notes that are typed one under the other in a mail, each with the mail's sender and date."""
     message, *quoted = messages(lines)
-    notes = [] if quoted else _notes([line for line, _ in message.body], setting)
+    body = _piece([line for line, _ in message.body], setting)
+    notes = [] if quoted else _notes(body, _headings(body, setting))
     if not all(each.ref and each.heading and has_weight(each.lines[1:]) and len(each.lines) > 2 for each in notes):
         return []
     subject = message.headers.get("subject", (None,))[0]
@@ -109,7 +148,7 @@ def _notes_in_mail(lines: Sequence[Line], setting: Setting) -> list[Piece]:
         if notes
         else []
     )
-    return [Piece([*head, *each.lines], each.ref, is_entry=True) for each in notes]
+    return [_piece([*head, *each.lines], setting, each.ref, True) for each in notes]
 
 
 def _may_head(heading: Heading, so_far: Sequence[Line]) -> bool:
@@ -120,53 +159,60 @@ def _may_head(heading: Heading, so_far: Sequence[Line]) -> bool:
     return not own or identity(own) == identity(heading.ref) or any(_SLIP.search(line.text) for line in so_far)
 
 
-def _notes(lines: Sequence[Line], setting: Setting) -> list[Piece]:
+def _notes(page: Piece, headings: Headings) -> list[Piece]:
     """`gap` is where the next note would start: after the last rule, or the last empty line with no weight since."""
-    pieces, gap = [Piece([])], 0
-    for line in lines:
-        piece = pieces[-1]
-        is_after_rule = bool(gap) and _is_rule(piece.lines[gap - 1])
-        if _is_empty(line):
-            gap = gap if is_after_rule and not _is_rule(line) else len(piece.lines) + 1
-        elif (heading := heading_in(line, setting)) and not piece.ref and _may_head(heading, [*piece.lines[:20], line]):
-            piece.ref, piece.heading, gap = heading.ref, heading.before, 0
-        elif heading and piece.ref and _starts_note(piece, line, heading, gap):
-            start = gap or len(piece.lines)
-            pieces.append(Piece(piece.lines[start:], heading.ref, heading.before))
-            del piece.lines[start:]
+    notes, lines = [], page.lines
+    own: Heading | None = None
+    start = gap = 0
+    is_after_rule = False
+    for at, sign in enumerate(page.signs):
+        if not sign:
+            continue
+        if sign & EMPTY:
+            if sign & RULE or not is_after_rule:
+                gap, is_after_rule = at + 1, bool(sign & RULE)
+            continue
+        heading = headings.get(at)
+        if heading and not own and _may_head(heading, [*lines[: min(at, 20)], lines[at]]):
+            own, gap, is_after_rule = heading, 0, False
+        elif heading and own and _starts_note(heading, own, page, start, gap, at):
+            notes.append(page.part(start, gap or at, own.ref, own.before))
+            own, start, gap, is_after_rule = heading, gap or at, 0, False
+        elif sign & WEIGHTS and not is_after_rule:
             gap = 0
-        elif not is_after_rule and has_weight([line]):
-            gap = 0
-        pieces[-1].lines.append(line)
-    return pieces
+    return [*notes, page.part(start, len(lines), own.ref if own else "", own.before if own else "")]
 
 
-def _starts_note(piece: Piece, line: Line, heading: Heading, gap: int) -> bool:
-    is_parted = bool(gap) and _is_rule(piece.lines[gap - 1]) and len(piece.lines) - gap < 6
-    is_parted = is_parted and not has_weight(piece.lines[gap:])
-    if identity(heading.ref) == identity(piece.ref):
-        return is_parted and has_weight(piece.lines[:gap])
-    is_title = bool(NUMBERED.search(line.text)) and len(re.findall(r"\b[a-z]+\b", line.text)) < 4
+def _starts_note(heading: Heading, own: Heading, page: Piece, start: int, gap: int, at: int) -> bool:
+    """Whether the heading on line `at` ends the note that began at `start` under its `own`."""
+    is_same = identity(heading.ref) == identity(own.ref)
+    if not is_same and heading.before == own.before and (heading.before or heading.is_booked):
+        return True
+    is_parted = bool(gap and page.signs[gap - 1] & RULE) and at - gap < 6 and not page.shows(WEIGHTS, gap, at)
+    if is_same:
+        return is_parted and page.shows(WEIGHTS, start, gap)
+    text = page.lines[at].text
+    is_title = bool(NUMBERED.search(text)) and len(re.findall(r"\b[a-z]+\b", text)) < 4
     is_parted = is_parted or (is_title and bool(gap))
-    is_headed_alike = heading.before == piece.heading and (bool(heading.before) or heading.is_booked or is_parted)
-    return is_headed_alike or (is_parted and not heading.points_away)
+    return is_parted and (heading.before == own.before or not heading.points_away)
 
 
-def _parts(piece: Piece, setting: Setting) -> Iterator[Piece]:
+def _parts(note: Piece, setting: Setting) -> Iterator[Piece]:
     """A rule inside a note may only draw a table. It parts off a sheet that is headed as one."""
     starts, is_written = [0], False
-    for position, line in enumerate(piece.lines[:-1], 1):
-        if _is_rule(line) and is_written and _opens_sheet(line, piece.lines[position : position + 8], setting):
+    for position, sign in enumerate(note.signs[:-1], 1):
+        below = note.part(position, position + 8) if sign & RULE and is_written else None
+        if below and _opens_sheet(note.lines[position - 1], below, setting):
             starts.append(position)
             is_written = False
-        is_written = is_written or not _is_empty(line)
-    for start, end in pairwise([*starts, len(piece.lines)]):
-        lines = piece.lines[start:end]
-        named = (identity(each.identifier) for line in lines for each in setting.refs.find(line.text))
-        yield Piece(lines, piece.ref if not start or identity(piece.ref) in named else "")
+        is_written = is_written or not sign & EMPTY
+    for start, end in pairwise([*starts, len(note.lines)]):
+        part = note.part(start, end)
+        part.ref = note.ref if not start or identity(note.ref) in map(identity, part.others(setting.refs)) else ""
+        yield part
 
 
-def _opens_sheet(rule: Line, below: Sequence[Line], setting: Setting) -> bool:
-    block = below[: next((at for at, line in enumerate(below) if _is_rule(line)), None)]
+def _opens_sheet(rule: Line, below: Piece, setting: Setting) -> bool:
+    block = below.lines[: next((at for at, sign in enumerate(below.signs) if sign & RULE), None)]
     is_packet_rule = len(rule.text.strip()) > 70 and rule.text.startswith("  -")
     return bool(block) and (is_packet_rule or is_mail(block) or bool(is_continuation(tokenised(block, setting))))

@@ -1,12 +1,15 @@
 """The reference that a line may head a note with."""
 
 import re
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 from tollcheck.core.places import Line
 from tollcheck.reading.filing.pieces import IDENTIFIER, LONGEST_HEADING, NUMBERED, TICKET
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
+from tollcheck.reading.shapes import NINES
 
 _CODE = re.compile(IDENTIFIER, re.I)
 _POINTS_AWAY = re.compile(
@@ -18,7 +21,7 @@ _MENTIONS = re.compile(r"\b(?:from|ex|against|using|see|previous|earlier|last|fo
 _AMENDED = re.compile(r"(.+?)(?:-\d|[-/]?[A-Z]\d?|[-/ ]?rev\d?)", re.I)
 
 
-class Heading(NamedTuple):
+class Heading(Struct, frozen=True, gc=False):
     """`before` is the shape of what stands before the reference."""
 
     ref: str
@@ -36,22 +39,33 @@ class Heading(NamedTuple):
 
 def heading_in(line: Line, setting: Setting) -> Heading | None:
     """The first reference on a line: a booked one, or a code of a booked series."""
-    text = line.text[:LONGEST_HEADING]
-    booked = next(iter(setting.refs.find(text)), None)
-    for code in _CODE.finditer(text, 0, booked.start if booked else len(text)):
-        if _is_of_a_series(code, setting):
-            return Heading(code[1], _shape(text[: code.start()]), False)
-    return booked and Heading(booked.identifier, _shape(text[: booked.start]), True)
+    text, refs = line.text[:LONGEST_HEADING], setting.refs
+    booked = refs.find(text)
+    before, codes = _opening(refs.shapes, (text[: booked[0].start] if booked else text).translate(NINES))
+    for start, end, original in codes:
+        if not setting.batches.find(text[start:end]) and (original == end or text[start:original] in refs):
+            return Heading(text[start:end], _shape(text[:start]), False)
+    return Heading(booked[0].identifier, before, True) if booked else None
 
 
-def _is_of_a_series(code: re.Match[str], setting: Setting) -> bool:
-    if setting.batches.find(code[1]):
-        return False
-    if shape_of(code[1]) not in setting.refs.shapes:
-        amended = _AMENDED.fullmatch(code[1])
-        return bool(amended and amended[1] in setting.refs)
-    if not code[1].isdigit():
-        return True
+@lru_cache(maxsize=4096)
+def _opening(series: frozenset[str], shape: str) -> tuple[str, list[tuple[int, int, int]]]:
+    return _shape(shape), codes_of_a_series(series, shape)
+
+
+def codes_of_a_series(series: frozenset[str], shape: str) -> list[tuple[int, int, int]]:
+    """The start and end of each, and where it ends without the suffix that an amended note has."""
+    found = []
+    for code in _CODE.finditer(shape[:LONGEST_HEADING]):
+        if shape_of(code[1]) in series:
+            found += [(*code.span(), code.end())] if not code[1].isdigit() or _is_labelled(code) else []
+        elif amended := _AMENDED.fullmatch(code[1]):
+            may_be_booked = shape_of(amended[1]) in series or amended[1].isdigit()
+            found += [(*code.span(), code.start() + amended.end(1))] if may_be_booked else []
+    return found
+
+
+def _is_labelled(code: re.Match[str]) -> bool:
     is_labelled = any(each.start(1) == code.start() for each in NUMBERED.finditer(code.string))
     return is_labelled and not TICKET.search(code.string[: code.end()])
 

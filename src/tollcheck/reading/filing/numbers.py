@@ -10,7 +10,7 @@ from tollcheck.core.records import Alias
 from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, Piece
 from tollcheck.reading.paper import Setting
 
-SECOND = re.compile(
+_SECOND = re.compile(
     r"\b(?:ticket|tkt|(?:their|your|(?:processor|toller|vendor|supplier|subcontractor|mill|works)(?:'s)?)"
     r" (?:\w+ )?(?:ref|reference|no|number|docket|note|advice|challan))\b[\s.:#|]*(?:(?:no|nr|number)\b[\s.:#|]*)?$",
     re.I,
@@ -19,11 +19,15 @@ _LOOKALIKES = str.maketrans("oqdilszbg", "000115286")
 _HEAD = 12
 
 
+def labels_a_second_number(text: str, start: int) -> bool:
+    return bool(_SECOND.search(text[max(0, start - 60) : start]))
+
+
 def second_numbers(pieces: Sequence[Piece], setting: Setting) -> Iterator[Alias]:
     """Each booked number that a note with another number of its own labels as its ticket, or as the other party's."""
     for piece in (piece for piece in pieces if not piece.is_entry):
         found = ((line, each) for line in piece.lines for each in setting.refs.find(line.text))
-        seconds = [each.identifier for line, each in found if SECOND.search(line.text[: each.start][-60:])]
+        seconds = [each.identifier for line, each in found if labels_a_second_number(line.text, each.start)]
         own = own_number(piece.lines) if not piece.ref or piece.ref in seconds else piece.ref
         if seconds and own and own not in setting.refs:
             yield from (Alias(second, own) for second in seconds)
@@ -32,7 +36,7 @@ def second_numbers(pieces: Sequence[Piece], setting: Setting) -> Iterator[Alias]
 def own_number(lines: Sequence[Line]) -> str:
     for line in lines[:_HEAD]:
         for found in NUMBERED.finditer(line.text):
-            if not SECOND.search(line.text[: found.start(1)][-60:]) and len(found[1]) > 1:
+            if not labels_a_second_number(line.text, found.start(1)) and len(found[1]) > 1:
                 return found[1]
     return ""
 

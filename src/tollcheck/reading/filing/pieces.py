@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held
-from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.paper import Setting, Sheet
+from tollcheck.reading.references import Index
 from tollcheck.reading.tokens import Token, tokenise
 
 LONGEST_HEADING = 500
@@ -24,15 +24,36 @@ NUMBERED = re.compile(
 TICKET = re.compile(rf"\b(?:ticket|tkt)\b[\s.:#]*(?:(?:no|nr|number)\b[\s.:#]*)?{IDENTIFIER}", re.I)
 WEIGHT = re.compile(r"\d ?(?:kg|kilo|lb|t\b|tonne)|\b(?:nett?|gross|qty|quantity|weight)\b\D{0,12}\d", re.I)
 
+# A line's signs. A rule is EMPTY too. The last three say that it may name a reference, label a second number, or
+# speak of a reversal or a replacement.
+EMPTY, RULE, NEW_PAGE, WEIGHTS, MAY_NAME, SECOND, RELATES = (1 << bit for bit in range(7))
+
 
 class Piece(Struct, eq=False):
     """`heading` is the shape of what stands before its reference. An entry is one movement of a day book."""
 
-    lines: list[Line]
+    lines: tuple[Line, ...]
+    signs: Sequence[int]
     ref: str = ""
     heading: str = ""
     above: "Piece | None" = None
     is_entry: bool = False
+
+    def part(self, start: int, end: int, ref: str = "", heading: str = "") -> "Piece":
+        return Piece(self.lines[start:end], self.signs[start:end], ref, heading)
+
+    def shows(self, sign: int, start: int = 0, end: int | None = None) -> bool:
+        return any(each & sign for each in self.signs[start:end])
+
+    def others(self, refs: Index) -> list[str]:
+        """The booked references that it names, but for its own."""
+        named = []
+        for at, sign in enumerate(self.signs):
+            if sign & MAY_NAME:
+                for each in refs.find(self.lines[at].text):
+                    if each.identifier != self.ref:
+                        named.append(each.identifier)
+        return named
 
     def labelled(self, pattern: re.Pattern[str]) -> set[str]:
         return {identity(found) for line in self.lines for found in pattern.findall(line.text)}
@@ -52,7 +73,7 @@ class Filed(Struct):
     """
 
     ref: str
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[Sheet]
     held: Held | None = None
     reversal: Reversal | None = None
     sends_back: str = ""
@@ -64,11 +85,7 @@ class Filing(Struct):
     untied: list[Line] = field(default_factory=list)
 
     def of(self, ref: str) -> Filed:
-        return self.notes.setdefault(identity(ref), Filed(ref))
-
-
-def is_mail(lines: Sequence[Line]) -> bool:
-    return bool(messages(lines[:30])[0].headers)
+        return self.notes.setdefault(identity(ref), Filed(ref, []))
 
 
 def has_weight(lines: Sequence[Line]) -> bool:

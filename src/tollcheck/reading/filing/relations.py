@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS
-from tollcheck.reading.filing.pieces import IDENTIFIER, Filed, Filing, Reversal, has_weight, is_mail
+from tollcheck.reading.filing.pieces import IDENTIFIER, Filed, Filing, Reversal, has_weight
+from tollcheck.reading.layout.mail import is_mail
 from tollcheck.reading.paper import Setting, Span
 from tollcheck.reading.references import shape_of
 
@@ -43,6 +44,10 @@ _KEPT = re.compile(
 )
 _LONGEST_CHAIN = 20
 _REASON = re.compile(r"\s*(?:reason|cause|why|fault|defect)\b", re.I)
+
+
+def may_relate(text: str) -> bool:
+    return any(cue.search(text) for cue in (_REVERSES, _REWORK, _SENT_BACK, REPLACES))
 
 
 def relate(filing: Filing, setting: Setting) -> None:
@@ -110,8 +115,8 @@ def _mark_reversal(filed: Filed, setting: Setting) -> None:
 
 def _all_but_the_weight(line: Line, ref: str, setting: Setting) -> Iterator[Span]:
     kept = [each.span() for each in _KEPT.finditer(line.text)] if _FIGURE.search(line.text) else []
-    kept += [each[:2] for each in setting.refs.find(line.text) if identity(each.identifier) == identity(ref)]
-    kept += [each[:2] for each in setting.batches.find(line.text)]
+    own = [each for each in setting.refs.find(line.text) if identity(each.identifier) == identity(ref)]
+    kept += [(each.start, each.end) for each in (*own, *setting.batches.find(line.text))]
     kept += [each.span() for each in re.finditer(r"(?i)\b(?:cancel\w*|void|withdrawn)\b", line.text)]
     start = 0
     for begin, end in [*sorted(kept), (len(line.text), 0)]:

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Held, Reason
-from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, is_mail, tokenised
+from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, tokenised
+from tollcheck.reading.layout.mail import is_mail
 from tollcheck.reading.layout.pages import announces, is_continuation
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
@@ -20,8 +21,10 @@ _AS_A_NOTE = re.compile(r"\b(?:nett?|gross|tare|(?:delivery|d[ei]spatch|movement
 
 
 def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None:
-    notes = _Notes(pieces, setting)
     loose = [piece for piece in pieces if not piece.ref]
+    if not loose:
+        return
+    notes = _Notes(pieces, setting)
     for piece in sorted(loose, key=lambda each: is_mail(each.lines)):
         continues = bool(is_continuation(tokenised(piece.lines[:8], setting)))
         owners = {ref for ticket in piece.labelled(TICKET) for ref in notes.by_ticket.get(ticket, ())}

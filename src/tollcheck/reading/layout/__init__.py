@@ -79,15 +79,20 @@ def _day_in(tokens: Sequence[Token]) -> date | None:
 
 def _tokens(line: Line, column: int, ref: str, setting: Setting, separator: str = "") -> list[Token]:
     text = " " * column + (spaced(line.text, separator) if separator else line.text)[column:]
-    known = [(a, b, "own" if identity(name) == identity(ref) else "foreign") for a, b, name in setting.refs.find(text)]
+    known = [
+        (each.start, each.end, "own" if identity(each.identifier) == identity(ref) else "foreign")
+        for each in setting.refs.find(text)
+    ]
     known += [
-        (start, end, "batch_id")
-        for start, end, _ in setting.batches.find(text)
-        if not any(a < end and start < b for a, b, _ in known)
+        (each.start, each.end, "batch_id")
+        for each in setting.batches.find(text)
+        if not any(start < each.end and each.start < end for start, end, _ in known)
     ]
     tokens = tokenise(Line(line.file, line.number, text), setting.words, known)
     for token in tokens:
         token.line = line
+    if setting.watch:
+        setting.watch(tokens)
     return tokens
 
 

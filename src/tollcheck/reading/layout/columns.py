@@ -29,9 +29,7 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
     header: int | None = None
     rows = 0
     for position, tokens in enumerate(lines):
-        if not tokens or (
-            len(tokens) > 3 and [token.word for token in tokens] == [str(n + 1) for n in range(len(tokens))]
-        ):
+        if not tokens or _numbers_the_columns(tokens):
             continue
         if _is_header(tokens) and not (header is not None and rows and _fits(lines[header], tokens, rows)):
             if header is not None and not rows and _is_second_row(lines[header], tokens):
@@ -45,6 +43,11 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
         elif not rows or len(cells_of(lines[header or 0])) == 1 or any(token.word == ":" for token in tokens):
             header = None
     return in_table
+
+
+def _numbers_the_columns(tokens: list[Token]) -> bool:
+    are_numbers = len(tokens) > 3 and all(token.is_number for token in tokens)
+    return are_numbers and all(token.digits == str(number) for number, token in enumerate(tokens, 1))
 
 
 def _is_header(tokens: list[Token]) -> bool:

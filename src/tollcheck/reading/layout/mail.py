@@ -34,6 +34,14 @@ class Message(Struct):
         return any(line.text[column:].strip() for line, column in self.body)
 
 
+def is_mail(lines: Sequence[Line]) -> bool:
+    for line in lines[:30]:
+        text = _QUOTE.sub("", line.text, count=1)
+        if text and not _FORWARD.match(text):
+            return bool(_HEADER.match(text) and messages(lines[:30])[0].headers)
+    return False
+
+
 def messages(lines: Sequence[Line]) -> list[Message]:
     """Newest first. A sheet that is not mail is one message with no headers."""
     columns = [len(quote[0]) if (quote := _QUOTE.match(line.text)) else 0 for line in lines]

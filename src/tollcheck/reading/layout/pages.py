@@ -30,9 +30,9 @@ def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
             or (rest[0].opens_cell and token.word == "p")
         ):
             continue
-        number, _, count = rest[0].word.partition("/")
+        number, _, count = rest[0].digits.partition("/")
         if len(rest) > 2 and rest[1].says("of /") and rest[2].word.isdecimal():
-            count = rest[2].word
+            count = rest[2].digits
         if number.isdecimal() and len(number.lstrip("0")) < 3 and (not count or (count.isdecimal() and len(count) < 3)):
             if int(number) > 4 and (not count or token.word == "part"):
                 continue

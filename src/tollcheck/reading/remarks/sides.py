@@ -1,7 +1,7 @@
 """Who the two parties are, and which of them wrote each sheet or message."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import takewhile
 
 from tollcheck.reading.paper import Leaf, Setting, Side
@@ -37,6 +37,13 @@ def name_parties(leaves: Sequence[Leaf], setting: Setting, outward: bool | None)
             leaf.headers.get("from") or takewhile(lambda each: each.word != ":", leaf.tokens[:6])
         ):
             leaf.side = Side.OURS
+
+
+def names_that_bear_on(text: str, setting: Setting) -> Hashable:
+    """All that the parties' names can do to the reading of a text in small letters, if it is no mail."""
+    principal, processor = _name_words([setting.principal]), _name_words([setting.processor])
+    are_given = tuple(map(bool, (setting.principal, setting.processor, principal, processor, principal - processor)))
+    return are_given, tuple(frozenset(word for word in words if word in text) for words in (principal, processor))
 
 
 def _parties(main: Leaf, setting: Setting, outward: bool | None) -> tuple[set[str], set[str]]:

@@ -64,7 +64,7 @@ def _by_place(token: Token, after: Token, rows: Sequence[Figure]) -> list[Figure
 
 
 def _by_name(label: Token, name: Token, rows: Sequence[Figure]) -> list[Figure] | None:
-    number = int(name.word) if name.word.isdecimal() and len(name.word) < 4 else 0
+    number = int(name.digits) if name.word.isdecimal() and len(name.word) < 4 else 0
     if label.has("page") and number:
         return _on_page(rows, number)
     found = [row for row in rows if _is_named(row, label, name)]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import ZERO, fits, is_slip_of_keys, plain
+from tollcheck.core.quantities import ZERO, is_slip_of_keys, plain
 from tollcheck.core.readings import Part, Reason, Settled
 from tollcheck.reading.paper import MATERIAL, WEIGHED, Figure, Role, Setting, Unsettled
 from tollcheck.reading.particulars import batches_of
@@ -162,9 +162,9 @@ class _Ledger:
             raise self.failure
         if self.quantity < 0:
             raise Unsettled(Reason.CORRECTION_UNCLEAR, [self.line], "it leaves less than nothing")
-        if not fits(self.quantity, measure.decimals):
+        if self.quantity * 10**measure.decimals % 1:
             raise Unsettled(Reason.FRACTION, [self.line], f"{plain(self.quantity)} {measure.unit}")
-        for row in self.rows:
+        for row in () if self.setting.watch else self.rows:
             rule = "C-5" if row.original else "C-3" if row.is_continued else "C-1"
             self.working.used(row.line, f"{plain(row.value)} {row.unit or measure.unit} is {row.role.value}", rule)
         parts = tuple(Part(row.value, row.line, batches_of(row, self.setting)) for row in self.rows)

@@ -70,7 +70,8 @@ def weight_features(figure: Figure) -> set[str]:
     left = _with_weights(sentence, 0, figure.first)
     right = _with_weights(sentence, figure.last + 1, len(sentence.tokens))
     features = {f"role {figure.role.name}", f"doubt {bool(figure.doubt)}"}
-    features.add(f"digits {min(len(str(int(figure.value))), 4)}" if figure.unit in ("", "kg") else "other unit")
+    is_in_kg = figure.unit in ("", "kg")
+    features.add(f"digits {1 + sum(figure.value >= each for each in (10, 100, 1000))}" if is_in_kg else "other unit")
     for side, words in (("l", left[::-1]), ("r", right)):
         plain = [*(word for word, _ in words), "|", "|", "|"]
         features |= {f"{side}{length} {' '.join(plain[:length])}" for length in (1, 2, 3)}

@@ -1,0 +1,98 @@
+"""One run of the reader over one note, kept so that it can be played again."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import cache
+from itertools import accumulate
+from typing import cast
+
+from msgspec.structs import replace
+
+from tollcheck.core.places import Line
+from tollcheck.core.quantities import values_of
+from tollcheck.core.readings import Note, Part, Particulars, Settled, Step
+from tollcheck.reading.paper import Setting
+from tollcheck.reading.replay.likeness import Likeness, Placed, Unrepeatable, days_in
+from tollcheck.reading.replay.tape import Recorded, Tape, Worked, Written, source_of
+from tollcheck.reading.tokens import Sort, Token
+
+Lines = tuple[Line, ...]
+
+
+class Recording:
+    """`text` is the note's lines, with one character between each and the next."""
+
+    def __init__(self, read: Callable[[Setting], Note], lines: Lines, text: str, setting: Setting) -> None:
+        self._count = len(lines)
+        self._numbers = {id(line): at for at, line in enumerate(lines)}
+        self._offsets = [0, *accumulate(len(line.text) + 1 for line in lines)]
+        self._tokens: list[Placed] = []
+        self._answers: dict[Worked, bool] = {}
+        note = read(replace(setting, watch=self._watch))
+        reading, said = note.reading, note.particulars
+        if not isinstance(reading, Settled) or note.dry or note.accepted or note.rejects:
+            raise Unrepeatable
+        if any(part.batch_ids or part.label for part in reading.parts) or len(self._numbers) < len(lines):
+            raise Unrepeatable
+        self._likeness = Likeness(text, self._tokens, note.ref, setting)
+        figures: list[Settled | Part] = [reading, *reading.parts]
+        self._tape = Tape(self._answers, [source_of(each.quantity) for each in figures])
+        self._quantity, *self._parts = zip(self._tape.results, [self._at(each.line) for each in figures], strict=True)
+        self._cancelled, self._kinds, self._is_for_several = reading.cancelled, said.kinds, said.is_for_several_batches
+        self._kind_line = None if said.kind_line is None else self._at(said.kind_line)
+        self._named = [[self._place(*each) for each in names] for names in (said.batches, said.materials, said.tickets)]
+        self._date = self._place_of_date(said)
+
+    def _at(self, line: Line) -> int:
+        return self._numbers[id(line)]
+
+    def _watch(self, tokens: list[Token]) -> None:
+        for token in tokens:
+            offset = self._offsets[self._at(token.line)]
+            start, end = offset + token.start, offset + token.end
+            self._tokens.append(Placed(token, start, end))
+            for mark, value in (token.values or {}).items():
+                source = value if token.has("spelt") else Written(start, end, _reader(token.text.isdigit() or mark))
+                cast(dict[str, object], token.values)[mark] = Recorded(value, source, self._answers)
+
+    def _place(self, written: str, line: Line) -> tuple[slice, int]:
+        start, end = next(each[1:] for each in self._tokens if each.token.line is line and each.token.text == written)
+        return slice(start, end), self._at(line)
+
+    def _place_of_date(self, said: Particulars) -> tuple[slice, int] | None:
+        if said.date_line is None:
+            return None
+        first = next(
+            each.token for each in self._tokens if each.token.line is said.date_line and each.token.sort is Sort.DATE
+        )
+        if days_in[first.text] != said.dates:
+            raise Unrepeatable
+        return self._place(first.text, said.date_line)
+
+    def play(self, ref: str, lines: Lines, text: str, setting: Setting, steps: Sequence[Step]) -> Note | None:
+        """The note as the reader would read it, or None if the reader might take another way through it."""
+        if len(lines) != self._count or not self._likeness.holds_for(text, ref, setting):
+            return None
+        values = self._tape.play(text)
+        if values is None:
+            return None
+        batches, materials, tickets = self._named
+        (value, line), date = self._quantity, self._date
+        particulars = Particulars(
+            self._kinds,
+            None if self._kind_line is None else lines[self._kind_line],
+            tuple([(text[span], lines[at]) for span, at in batches]),
+            tuple([(text[span], lines[at]) for span, at in materials]),
+            tuple([(text[span], lines[at]) for span, at in tickets]),
+            days_in[text[date[0]]] or () if date else (),
+            lines[date[1]] if date else None,
+            self._is_for_several,
+        )
+        parts = tuple([Part(values[each], lines[at]) for each, at in self._parts])
+        return Note(ref, lines, Settled(values[value], lines[line], parts, self._cancelled), particulars, steps)
+
+
+@cache
+def _reader(mark: str | bool) -> Callable[[str], Decimal]:
+    """Plain digits are worth the same under either decimal mark."""
+    return (lambda written: values_of(written)[mark]) if isinstance(mark, str) else Decimal

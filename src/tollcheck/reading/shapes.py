@@ -1,0 +1,36 @@
+"""Most lines differ from others only in their digits, so what does not depend on those is worked out once."""
+
+from collections.abc import Callable, Hashable, Sequence, Sized
+from typing import TypeVar
+
+from tollcheck.core.places import Line
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+NINES = str.maketrans("012345678", "999999999")
+_ROOM = 8_000_000
+
+
+class Remembered(dict[Key, Value]):
+    """A function's results, looked up as fast as a dictionary's. When it has grown large, it forgets them all.
+
+    `cost` is the room that a result takes, on the scale of one character of a key.
+    """
+
+    def __init__(self, work: Callable[[Key], Value], cost: int = 100) -> None:
+        self._work, self._cost, self._size = work, cost, 0
+
+    def __missing__(self, key: Key) -> Value:
+        if self._size > _ROOM:
+            self.clear()
+            self._size = 0
+        self._size += self._cost + (len(key) if isinstance(key, Sized) else 0)
+        value = self[key] = self._work(key)
+        return value
+
+
+def shapes_of(lines: Sequence[Line]) -> list[str]:
+    """Each line's text, with a 9 for every digit."""
+    shapes = "\n".join([line.text for line in lines]).translate(NINES).split("\n")
+    return shapes if len(shapes) == len(lines) else [line.text.translate(NINES) for line in lines]
