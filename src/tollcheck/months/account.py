@@ -29,10 +29,12 @@ class Account:
 
     def _borrow(self, month: Month, lender: Month) -> None:
         """A booking with no note may use one that the adjacent period has, does not book, and has not lent."""
+        if not month.paperwork.contract.options.has_cut_off:
+            return
         own, taken = self._notes[month], {*lender.booked, *self._lent[lender]}
         wanted = [each for each in month.paperwork.statement.bookings if identity(each.ref) not in own]
         wanted = [each for each in wanted if identity(each.ref) not in taken]
-        if not wanted or not month.paperwork.contract.options.has_cut_off:
+        if not wanted:
             return
         notes = lender.read_for(wanted).notes
         for ref in {identity(each.ref) for each in wanted} & set(notes):
@@ -99,9 +101,10 @@ class Account:
         statement, options = month.paperwork.statement, month.paperwork.contract.options
         on_the_way = previous.not_booked if previous else ()
         awaited = {identity(each.note.ref): each.note for each in on_the_way if each.transit is Transit.IN_TRANSIT}
-        for ref, note in sorted({**awaited, **month.read.notes}.items()):
-            is_accounted_for = ref in month.booked or (options.has_cut_off and ref in self._first_booked)
-            if is_accounted_for or _is_cancelled(note):
+        notes = {**awaited, **month.read.notes}
+        for ref in sorted(notes.keys() - month.booked):
+            note = notes[ref]
+            if (options.has_cut_off and ref in self._first_booked) or _is_cancelled(note):
                 continue
             is_late = periods.is_in_transit(note, statement.period, options.transit_days)
             transit = Transit.OVERDUE if ref in awaited else Transit.IN_TRANSIT if is_late else None

@@ -11,7 +11,7 @@ from tollcheck.core.proposals import Proposal
 from tollcheck.core.quantities import plain
 from tollcheck.core.readings import Settled
 from tollcheck.core.records import Kind
-from tollcheck.core.results import Batch, Movement, NotBooked, Observation, StatementResult, Status
+from tollcheck.core.results import Batch, Movement, NotBooked, Observation, StatementResult
 from tollcheck.report.layout import Layout, Rendered
 from tollcheck.rules import procedure
 
@@ -86,16 +86,17 @@ def _given(**keys: object) -> Json:
 
 
 def _answer(statement: StatementResult) -> Json:
+    unsettled = [(batch, each) for batch in statement.batches for each in batch.movements if each.noted is None]
     return {
         "statement_id": statement.statement_id,
         **_given(processor=statement.processor, options=statement.options),
         "movements_without_note": [
-            {"batch_id": batch.batch_id, "ref": each.ref} for batch, each in statement.movements(Status.NO_NOTE)
+            {"batch_id": batch.batch_id, "ref": each.ref} for batch, each in unsettled if not each.held
         ],
         "movements_held": [
             {"batch_id": batch.batch_id, "ref": each.ref, "why": procedure.why_held(each.held)}
             | _given(proposal=_proposal(each.proposal))
-            for batch, each in statement.movements(Status.HELD)
+            for batch, each in unsettled
             if each.held
         ],
         "notes_not_booked": [{"ref": each.note.ref, **_given(transit=each.transit)} for each in statement.not_booked],
@@ -109,14 +110,18 @@ def _batch_answer(batch: Batch, statement: StatementResult) -> Json:
         "provided_kg": number(batch.provided),
         "returned_kg": number(batch.returned),
         "output_kg": number(batch.output),
-        **({"byproduct_kg": number(batch.byproduct)} if batch.has(Kind.BYPRODUCT) else {}),
+        **(
+            {"byproduct_kg": number(batch.byproduct)}
+            if Kind.BYPRODUCT in [each.kind for each in batch.movements]
+            else {}
+        ),
         "balance_kg": number(batch.balance),
         "verdict": batch.verdict,
         "cites": [
             {"ref": each.ref, "line": each.line.text.strip()}
             | _given(within_tolerance=each.is_within_tolerance, read_by=each.decided and each.decided.by)
             for each in batch.movements
-            if each.status is Status.CITED and each.line
+            if each.difference and each.line
         ],
         **_given(
             provisional=statement.is_provisional(batch),

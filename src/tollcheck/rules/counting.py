@@ -1,16 +1,18 @@
 """From a batch's movements to its sums, balance and verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
-from tollcheck.core.quantities import total
+from tollcheck.core.quantities import ZERO, total
 from tollcheck.core.records import BatchRow, Contract, Kind
 from tollcheck.core.results import Batch, Movement, Status, Tested, Verdict
 from tollcheck.rules import materials
 from tollcheck.rules.procedure import verdict_of
+
+_NOTHING_YET: dict[Kind, Decimal | None] = dict.fromkeys(Kind, ZERO)
 
 
 def count(row: BatchRow, movements: Sequence[Movement], contract: Contract, earlier: Batch | None) -> Batch:
@@ -21,7 +23,7 @@ def count(row: BatchRow, movements: Sequence[Movement], contract: Contract, earl
         return (quantity * basis_points).scaleb(decimals - 4).to_integral_value(rounding).scaleb(-decimals)
 
     terms = contract.terms.get(identity(row.batch_id))
-    provided, returned, output, byproduct = (_sum(movements, kind) for kind in Kind)
+    provided, returned, output, byproduct = _sums(movements)
     tested = Tested(row.loss, _yield_base(row, contract.options.yield_materials), output)
     if earlier:
         tested = _to_date(earlier, tested)
@@ -35,8 +37,8 @@ def count(row: BatchRow, movements: Sequence[Movement], contract: Contract, earl
         output,
         byproduct,
         row.balance(provided, returned),
-        total(each.tolerated_share(each.difference) for each in movements),
-        tuple(materials.balances(row, movements)),
+        total([each.tolerated_share(each.difference) for each in movements if each.difference]),
+        tuple(materials.balances(row, movements)) if row.materials else (),
         of(terms.authorised, terms.loss_allowance_bp, ROUND_FLOOR) if terms else None,
         tested,
     )
@@ -50,11 +52,15 @@ def count(row: BatchRow, movements: Sequence[Movement], contract: Contract, earl
     return replace(batch, verdict=verdict, shortfall=shortfall, excess=excess)
 
 
-def _sum(movements: Sequence[Movement], kind: Kind) -> Decimal | None:
-    own = [movement for movement in movements if movement.kind is kind]
-    if any(movement.status is Status.HELD for movement in own):
-        return None
-    return total(movement.noted for movement in own if movement.noted is not None)
+def _sums(movements: Sequence[Movement]) -> Iterable[Decimal | None]:
+    """One for each kind, in order. It is None if a note of that kind is held."""
+    sums = _NOTHING_YET.copy()
+    for movement in movements:
+        if movement.held:
+            sums[movement.kind] = None
+        elif movement.noted is not None and (so_far := sums[movement.kind]) is not None:
+            sums[movement.kind] = so_far + movement.noted
+    return sums.values()
 
 
 def _yield_base(row: BatchRow, names: Sequence[str]) -> Decimal | None:

@@ -25,16 +25,16 @@ def options_suggested(
     notes = [each.note for each in movements if each.note]
     if statement.shows_stock and not options.carry_stock:
         yield suggest("the statement shows stock left with the processor, which is not counted", "carry_stock = true")
-    if options.basis != "dry" and any(note.dry and note.dry != note.reading for note in notes):
+    if options.basis != "dry" and any(note.dry != note.reading for note in notes if note.dry):
         yield suggest("notes state a dry weight, which is not counted", 'basis = "dry"')
     if options.output_basis != "accepted" and any(
-        each.note.rejects for each in movements if each.note and each.kind is Kind.OUTPUT
+        each.kind is Kind.OUTPUT for each in movements if each.note and each.note.rejects
     ):
         yield suggest("rejects are counted as output", 'output_basis = "accepted"')
     small = [
         each
         for each in movements
-        if each.noted and each.difference and abs(each.difference) * 10000 <= abs(each.noted) * _USUAL_TOLERANCE_BP
+        if each.difference and each.noted and abs(each.difference) * 10000 <= abs(each.noted) * _USUAL_TOLERANCE_BP
     ]
     if len(small) > 2 and not (options.weigh_tolerance_kg or options.weigh_tolerance_bp):
         sign = f"{len(small)} loads differ by half a per cent or less, as two scales do"

@@ -59,15 +59,14 @@ def _loss_over_allowance(batch: Batch) -> bool | None:
 
 
 def _unsupported(batch: Batch) -> bool:
-    return any(movement.status is Status.NO_NOTE for movement in batch.movements)
+    return Status.NO_NOTE in [movement.status for movement in batch.movements]
 
 
 def _unreconciled(batch: Batch) -> bool | None:
     """Each material must close by itself: to nothing, or to just what the differences within tolerance make."""
     parts: Sequence[Batch | MaterialBalance] = (batch, *batch.materials)
-    if any(each.balance not in (None, 0, each.tolerated) for each in parts):
-        return True
-    return None if any(each.balance is None for each in parts) else False
+    are_open = [None if each.balance is None else each.balance not in (0, each.tolerated) for each in parts]
+    return any(are_open) or (None if None in are_open else False)
 
 
 def _below_band(batch: Batch) -> bool | None:
@@ -97,7 +96,9 @@ TEST_OF = {test.verdict: test for test in TESTS}
 
 def verdict_of(batch: Batch) -> Verdict | None:
     """The first verdict that matches, or None once a test before it cannot be decided."""
-    test, matched = next((test, matched) for test in TESTS if (matched := test.matches(batch)) is not False)
+    for test in TESTS:
+        if (matched := test.matches(batch)) is not False:
+            break
     return test.verdict if matched else None
 
 
