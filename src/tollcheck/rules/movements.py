@@ -60,7 +60,7 @@ def _movement(
     reading = _on_basis(note, first.kind, options)
     if isinstance(reading, Settled) and not reading.cancelled:
         reading = _signed(note, reading, first.kind, booked, places)
-        if isinstance(reading, Settled) and (reading.parts or len(own) > 1 or note.particulars.is_for_several_batches):
+        if isinstance(reading, Settled) and (len(own) > 1 or _may_be_shared(note, reading, first)):
             reading = _share(note, reading, first, own)
     if isinstance(reading, Settled):
         movement = _compared(bookings, booked, note, reading, options)
@@ -125,6 +125,14 @@ def _signed(note: Note, reading: Settled, kind: Kind, booked: Decimal, places: P
     if booked < ZERO < reading.quantity:
         return _held(Reason.KIND_CONTRADICTS, reading, "booked as a reversal, which the note does not say it is")
     return reading
+
+
+def _may_be_shared(note: Note, reading: Settled, booking: Booking) -> bool:
+    """Whether the note speaks of another batch or kind than the booking's."""
+    for part in reading.parts:
+        if booking.kind not in part.kinds or (part.batch_ids and identity(booking.batch_id) not in part.batch_ids):
+            return True
+    return note.particulars.is_for_several_batches
 
 
 def _share(note: Note, reading: Settled, booking: Booking, places: Sequence[Kind]) -> Settled | Held:

@@ -142,6 +142,7 @@ def _recognise(jobs: Mapping[tuple[str, int], _Job], progress: Callable[[int, in
     tasks, done = list(_tasks(engine, waiting, jobs)), 0
     with for_scans() as workers:
         finished = workers.map(_read_scans, tasks)
+        cache.tell_of_damage()
         if progress:
             progress(done, len(waiting))
         for task, results in zip(tasks, finished, strict=True):
