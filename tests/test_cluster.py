@@ -76,8 +76,8 @@ def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
             workers.call(abs, -1)
 
 
-def stall_second_task(dask_worker, flag):
-    """The worker does one task, and stops in the middle of the next."""
+def stall(dask_worker, flag):
+    """The worker does a few statements, and stops in the middle of its task."""
     import time
     from pathlib import Path
 
@@ -86,7 +86,7 @@ def stall_second_task(dask_worker, flag):
     close, seen = pieces.close_together, []
 
     def stalling(*arguments):
-        if len(seen) > 10:
+        if len(seen) > 3:
             Path(flag).write_text(str(dask_worker.address))
             time.sleep(600)
         seen.append(None)
@@ -96,11 +96,11 @@ def stall_second_task(dask_worker, flag):
 
 
 def test_a_worker_killed_halfway_changes_nothing(cluster, tmp_path):
-    write_many(tmp_path / "many", 80)
+    write_many(tmp_path / "many", 48)
     victim, flag = cluster.workers[0], tmp_path / "stalled"
     (address,) = (each for each, pid in cluster.client.run(os.getpid).items() if pid == victim.pid)
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    cluster.client.run(stall_second_task, flag=str(flag), workers=[address])
+    cluster.client.run(stall, flag=str(flag), workers=[address])
     with started("reconcile", "many", "--format", "json", "--cluster", cluster.address, cwd=tmp_path) as process:
         until(flag.exists)
         victim.kill()
@@ -110,10 +110,10 @@ def test_a_worker_killed_halfway_changes_nothing(cluster, tmp_path):
 
 def test_a_scheduler_that_goes_away_ends_the_run_with_a_message(cluster, tmp_path):
     """The last test of the cluster, since it ends it."""
-    write_many(tmp_path / "many", 80)
+    write_many(tmp_path / "many", 48)
     flag, soon = tmp_path / "stalled", os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    cluster.client.run(stall_second_task, flag=str(flag))
+    cluster.client.run(stall, flag=str(flag))
     cluster.client.close()
     with started("reconcile", tmp_path / "many", "--cluster", cluster.address, env=soon) as process:
         until(flag.exists)
@@ -121,7 +121,7 @@ def test_a_scheduler_that_goes_away_ends_the_run_with_a_message(cluster, tmp_pat
         out, err = process.communicate(timeout=PATIENCE)
     assert (process.returncode, out) == (4, "")
     assert "was lost" in err
-    assert "Traceback" not in err
+    assert "Traceback" not in err, err
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "pigeon://127.0.0.1:{port}"])

@@ -145,7 +145,7 @@ def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_pa
 def test_the_cache_keeps_to_its_size_and_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
     monkeypatch.setenv("TOLLCHECK_CACHE", str(tmp_path))
     monkeypatch.setenv("TOLLCHECK_CACHE_MB", "1")
-    cache, digest, words = Cache("engine"), "a" * 64, [Word("x" * 40_000, 0, 0, 1, 1, Box(0, 0, 1, 1))]
+    cache, digest, words = Cache("engine"), "a" * 64, [Word("x" * 40_000, 0.0, 0.0, 1.0, 1.0, Box(0.0, 0.0, 1.0, 1.0))]
     (tmp_path / "ocr").mkdir()
     (tmp_path / "ocr" / "mine.json").write_text("{}")
     for page in range(60):
