@@ -80,7 +80,7 @@ def test_no_change_of_digits_makes_a_replayed_note_differ():
         ("Net 4500 kg\nCorrected to {} kg net.", "4550", "1100", Reason.CORRECTION_UNCLEAR),
         ("Page 1 of {}\nNet 4500 kg", "1", "2", Reason.CONTINUATION_MISSING),
         ("Net {} kg", "4,500", "4,050", 4050),
-        ("Net 9921 lb ({} kg)", "4500", "1500", Reason.UNEXPLAINED_WEIGHT),
+        ("Net 9921 lb ({} kg)", "4500", "1500", Reason.OTHER_UNIT),
     ],
 )
 def test_the_same_shape_with_other_figures_may_end_otherwise(form, first, second, expected):

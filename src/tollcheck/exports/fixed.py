@@ -15,7 +15,10 @@ _ROW = re.compile(r"\b\d{3} +(?:[A-Z] +)?\d{10}\b")
 
 def as_cells(lines: Sequence[Line]) -> Sequence[Line]:
     """The lines as they are, unless they are such a list."""
-    header = next((line for line in lines[:30] if _HEADER.search(line.text) and line.text.count("|") < 3), None)
+    header = next(
+        (line for line in lines[:30] if "MvT" in line.text and _HEADER.search(line.text) and line.text.count("|") < 3),
+        None,
+    )
     return lines if header is None else list(_rows(lines, header))
 
 

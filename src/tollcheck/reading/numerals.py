@@ -8,6 +8,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate([*_SMALL.split(), "eighteen", "nineteen"], 1)}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)} | {"fourty": 40}
 _SCALES = {"thousand": 1000, "lakh": 100_000, "million": 1_000_000}
+NUMBER_WORDS = frozenset({*_VALUES, *_SCALES, "hundred", "half"})
 
 
 def number_in_words(following: Iterable[str]) -> tuple[Decimal, int]:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 
 from msgspec import Struct
 
 from tollcheck.core.dates import DATE
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS, values_of
-from tollcheck.reading.numerals import number_in_words
+from tollcheck.reading.numerals import NUMBER_WORDS, number_in_words
 from tollcheck.reading.vocabulary import Vocabulary
 
 
@@ -69,6 +71,9 @@ class Token(Struct, eq=False):
         return self.word in listed(words)
 
 
+_TAGS, _WORD = attrgetter("tags"), attrgetter("word")
+
+
 @cache
 def listed(names: str) -> frozenset[str]:
     """Tags or words that are written with spaces between them. An underscore in a word stands for a space."""
@@ -76,12 +81,11 @@ def listed(names: str) -> frozenset[str]:
 
 
 def has(tokens: Iterable[Token], tags: str) -> bool:
-    wanted = listed(tags)
-    return any(not token.tags.isdisjoint(wanted) for token in tokens)
+    return not listed(tags).isdisjoint(chain.from_iterable(map(_TAGS, tokens)))
 
 
 def says(tokens: Iterable[Token], words: str) -> bool:
-    return any(token.says(words) for token in tokens)
+    return not listed(words).isdisjoint(map(_WORD, tokens))
 
 
 def is_negated(tokens: Sequence[Token], cue: Token) -> bool:
@@ -94,7 +98,7 @@ def lower_words(tokens: Iterable[Token]) -> list[Token]:
 
 
 def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
-    return frozenset().union(*(token.tags for token in tokens))
+    return frozenset(chain.from_iterable(map(_TAGS, tokens)))
 
 
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
@@ -123,7 +127,7 @@ _MASKED = "\ue000"
 
 def tokenise(line: Line, words: Vocabulary, known: Sequence[tuple[int, int, str]] = ()) -> list[Token]:
     """`known` gives the spans of identifiers that are known beforehand, each with its tag."""
-    text = line.text.translate(_LOOKALIKES)
+    text = line.text if line.text.isascii() else line.text.translate(_LOOKALIKES)
     masks = {start: (end, tag) for start, end, tag in known}
     for start, end, _ in known:
         text = text[:start] + _MASKED + " " * (end - start - 1) + text[end:]
@@ -154,6 +158,8 @@ def tokenise(line: Line, words: Vocabulary, known: Sequence[tuple[int, int, str]
 
 
 def _with_numerals(tokens: list[Token]) -> list[Token]:
+    if NUMBER_WORDS.isdisjoint(map(_WORD, tokens)):
+        return tokens
     joined: list[Token] = []
     position = 0
     while position < len(tokens):
@@ -178,8 +184,10 @@ def _tagged(tokens: list[Token], words: Vocabulary) -> list[Token]:
     while position < len(tokens):
         token = tokens[position]
         phrase, best, length = token.word, token.word, 1
-        if token.sort in (Sort.WORD, Sort.MARK):
-            for count, following in enumerate(tokens[position + 1 : position + 12], 2):
+        if token.sort is Sort.WORD or token.sort is Sort.MARK:
+            for count, following in enumerate(
+                tokens[position + 1 : position + 12] if phrase in words.starts else (), 2
+            ):
                 if phrase not in words.starts or following.opens_cell:
                     break
                 phrase = f"{phrase} {following.digits if phrase in words.numbered else following.word}"

@@ -12,6 +12,7 @@ Cell = list[Token]
 _QUANTITY_HEADS = frozenset({"net", "gross", "tare", "weight", "weighing", "quantity"})
 _OTHER_HEADS = frozenset({"ordered", "total", "running", "sending"})
 _MOVED_HEADS = frozenset({"delivered", "received", "returned", "done", "loaded", "picked"})
+_OPENS_A_REMARK = "remark remarks comment comments nb"
 
 
 def cells_of(tokens: Sequence[Token]) -> list[Cell]:
@@ -104,7 +105,7 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
     if len(heads) == 1:
         alone = tokens[0].is_number and all(token.word in UNITS or token.has("net") for token in tokens[1:])
         return alone and not rows
-    if not any(token.is_number for token in tokens):
+    if not any(token.is_number for token in tokens) or (rows and tokens[0].says(_OPENS_A_REMARK)):
         return False
     if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
         return False

@@ -1,27 +1,24 @@
 """Continuations: which leaves go on from another, and whether every sheet that a note promises is there."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tollcheck.core.readings import Reason
 from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
-from tollcheck.reading.tokens import Token, has, tags_of
+from tollcheck.reading.tokens import Token, has, says, tags_of
 
 _ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_BARE_MARKS = "1/2 2/2 1/3 2/3 3/3 1/4 2/4 3/4 4/4"
 _POINTERS = {"see", "on", "to", "from", "incl", "including", "with", "and", "for"}
 
 
 def page_marks(tokens: Sequence[Token]) -> Iterator[tuple[int, int, bool]]:
     """Each "page 2 of 3": the page, the count of pages or 0, and whether it only points to that page."""
+    if not has(tokens, "page continuation") and not says(tokens, f"part {_BARE_MARKS}"):
+        return
     for position, token in enumerate(tokens):
-        if (
-            (bare := re.fullmatch(r"([1-4])/([2-4])", token.word))
-            and position
-            and tokens[position - 1].word == "("
-            and bare[1] <= bare[2]
-        ):
-            yield int(bare[1]), int(bare[2]), False
+        if token.says(_BARE_MARKS) and position and tokens[position - 1].word == "(":
+            yield int(token.digits[0]), int(token.digits[2]), False
         rest = [each for each in tokens[position + 1 : position + 6] if each.word not in (".", ":", "no")]
         ends_so = token.word.endswith(("sheet", "page")) and token.has("continuation")
         if (
@@ -85,7 +82,7 @@ def mark_continued(leaf: Leaf) -> None:
 
 def _is_pointer(tokens: Sequence[Token]) -> bool:
     """Whether a line sends the reader to another sheet, rather than heading one."""
-    for position, token in enumerate(tokens):
+    for position, token in enumerate(tokens if has(tokens, "continued continuation") else ()):
         before = [each.word for each in tokens[max(0, position - 3) : position]]
         words = token.word.split()
         if token.has("continued") and (
@@ -107,7 +104,7 @@ def _carries_forward(token: Token) -> bool:
 
 def announces(tokens: Sequence[Token]) -> bool:
     """Whether a line says that the note goes on elsewhere."""
-    if _is_pointer(tokens) or any(map(_carries_forward, tokens)):
+    if _is_pointer(tokens) or (has(tokens, "carried") and any(map(_carries_forward, tokens))):
         return True
     marks = list(page_marks(tokens))
     if any(
@@ -115,9 +112,9 @@ def announces(tokens: Sequence[Token]) -> bool:
         for number, count, points in marks
     ):
         return True
-    at = next((position for position, token in enumerate(tokens) if token.has("continued")), None)
-    if at is None or "continuation" in tags_of(tokens):
+    if not has(tokens, "continued") or has(tokens, "continuation"):
         return False
+    at = next(position for position, token in enumerate(tokens) if token.has("continued"))
     words = [token for token in tokens if token.is_word and token.clause == tokens[at].clause]
     return len(words) < 3 or bool(tags_of(tokens) & {"page", "note"}) or any(token.word == "below" for token in words)
 

@@ -49,7 +49,7 @@ class Likeness:
             raise Unrepeatable
         dates, free = _free_dates(tokens), _free_tokens(text, tokens)
         self._dates = [(slice(start, end), len(days_in[token.text] or ())) for token, start, end in dates]
-        fixed = {at for at, character in enumerate(text) if "0" <= character <= "9"}
+        fixed = {each.start() for each in re.finditer("[0-9]", text)}
         fixed -= {at for each in (*free, *dates) for at in range(each.start, each.end)}
         runs = [run for each in free for run in _FIRST_DIGITS.finditer(text, each.start, each.end)]
         self._fixed = _picker(sorted(fixed.union(*(range(*run.span(1)) for run in runs))))

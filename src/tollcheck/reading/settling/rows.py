@@ -54,7 +54,9 @@ def _open_alike(one: Figure, other: Figure) -> bool:
 def are_same_kind_of_row(one: Figure, other: Figure) -> bool:
     """The strict test: one column, or lines that open with the same two words, after any row number."""
     if one.token.heading and other.token.heading:
-        return one.passage is not other.passage and _share_a_column(one, other)
+        return (
+            one.passage is not other.passage and _share_a_column(one, other) and _is_a_check(one) == _is_a_check(other)
+        )
     if not _are_described_lines(one, other):
         return False
     if _are_numbered(one, other):
@@ -64,12 +66,19 @@ def are_same_kind_of_row(one: Figure, other: Figure) -> bool:
     return _open_alike(one, other) and openings[0] == openings[1]
 
 
+def _is_a_check(row: Figure) -> bool:
+    """Whether a row names no goods, only who weighed or when: `Actual`, `Received`, `Weighbridge`."""
+    label = cells_of(row.sentence.tokens)[0]
+    signs = "actual reweigh scale moved confirm note ours party correct weight quantity"
+    return all(token.has(signs) or token.says("check checked :") for token in label)
+
+
 def are_parallel(one: Figure, other: Figure) -> bool:
     if one.passage is other.passage:
         return _are_listed_on_one_line(one, other)
     if one.token.heading and other.token.heading:
         is_one_the_net = [each.sentence.tokens[0].has("net") for each in (one, other)].count(True) == 1
-        return _share_a_column(one, other) and not is_one_the_net
+        return _share_a_column(one, other) and not is_one_the_net and _is_a_check(one) == _is_a_check(other)
     if not _are_described_lines(one, other):
         return not (one.sentence.is_prose or other.sentence.is_prose) and _are_two_drafts(one, other)
     words, starts = [*_description(one), *_description(other)], [each.sentence.tokens[0] for each in (one, other)]
