@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Note, Settled
-from tollcheck.core.records import Booking, Statement
+from tollcheck.core.records import Statement
 from tollcheck.core.results import Batch, Movement, NotBooked, StatementResult, Transit
 from tollcheck.months.month import Month, Review
 from tollcheck.rules import periods
@@ -21,7 +21,7 @@ class Account:
         self._notes = {month: dict(month.read.notes) for month in months}
         self._lent: dict[Month, dict[str, Month]] = defaultdict(dict)
         self._batches: dict[str, tuple[Statement, Batch]] = {}
-        self._first_booked: dict[str, tuple[Statement, Booking]] = {}
+        self._first_booked = periods.FirstBookings()
         for earlier, later in pairwise(months):
             if periods.are_adjacent(earlier.paperwork.statement, later.paperwork.statement):
                 self._borrow(earlier, later)
@@ -29,10 +29,12 @@ class Account:
 
     def _borrow(self, month: Month, lender: Month) -> None:
         """A booking with no note may use one that the adjacent period has, does not book, and has not lent."""
+        if not month.paperwork.contract.options.has_cut_off:
+            return
         own, taken = self._notes[month], {*lender.booked, *self._lent[lender]}
         wanted = [each for each in month.paperwork.statement.bookings if identity(each.ref) not in own]
         wanted = [each for each in wanted if identity(each.ref) not in taken]
-        if not wanted or not month.paperwork.contract.options.has_cut_off:
+        if not wanted:
             return
         notes = lender.read_for(wanted).notes
         for ref in {identity(each.ref) for each in wanted} & set(notes):
@@ -44,8 +46,6 @@ class Account:
             statement, earlier = month.paperwork.statement, self._months[position - 1].paperwork.statement
             last = (earlier, previous) if previous and periods.is_before(earlier, statement) else (None, None)
             yield (previous := self._close(month, position, *last))
-            for booking in statement.bookings:
-                self._first_booked.setdefault(identity(booking.ref), (statement, booking))
             self._batches |= {identity(batch.batch_id): (statement, batch) for batch in previous.batches}
 
     def _close(
@@ -61,7 +61,7 @@ class Account:
         )
         not_booked = tuple(self._not_booked(month, previous))
         observations = [*observe(paperwork, batches, not_booked, month.read.untied)]
-        observations += periods.booked_earlier(statement, self._first_booked)
+        observations += self._first_booked.enter(month.outline)
         if contract.options.carry_stock:
             observations += periods.about_stock(statement, earlier, before, contract.measure.unit)
         return StatementResult(
@@ -101,9 +101,10 @@ class Account:
         statement, options = month.paperwork.statement, month.paperwork.contract.options
         on_the_way = previous.not_booked if previous else ()
         awaited = {identity(each.note.ref): each.note for each in on_the_way if each.transit is Transit.IN_TRANSIT}
-        for ref, note in sorted({**awaited, **month.read.notes}.items()):
-            is_accounted_for = ref in month.booked or (options.has_cut_off and ref in self._first_booked)
-            if is_accounted_for or _is_cancelled(note):
+        notes = {**awaited, **month.read.notes}
+        for ref in sorted(notes.keys() - month.booked):
+            note = notes[ref]
+            if (options.has_cut_off and ref in self._first_booked) or _is_cancelled(note):
                 continue
             is_late = periods.is_in_transit(note, statement.period, options.transit_days)
             transit = Transit.OVERDUE if ref in awaited else Transit.IN_TRANSIT if is_late else None
