@@ -1,9 +1,9 @@
 """Dates as people write them. `03/02/26` has two readings, so a written date gives all that it can mean."""
 
-import calendar
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -33,6 +33,7 @@ class Period(Struct, frozen=True):
         return f"{self.first} to {self.last}"
 
 
+@lru_cache(maxsize=4096)
 def dates_of(text: str) -> tuple[date, ...]:
     """The days that a written date can mean, day-first before month-first."""
     numbers = [int(digits) for digits in re.findall(r"\d+", text)]
@@ -58,6 +59,7 @@ def in_year(day: date, year: int) -> date:
     return day
 
 
+@lru_cache(maxsize=256)
 def period_in(text: str) -> Period | None:
     """The period that a title or a folder's name gives: two dates, or a month."""
     written = [dates_of(found) for found in re.findall(rf"(?<!\d){DATE}", text, re.I)]
@@ -70,4 +72,4 @@ def period_in(text: str) -> Period | None:
         year, month = int(found[2]), _MONTHS.index(found[1][:3].lower()) + 1
     else:
         return None
-    return Period(date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1]))
+    return Period(date(year, month, 1), date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1))

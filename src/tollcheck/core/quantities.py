@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from decimal import Decimal
+from functools import lru_cache
 
 ZERO = Decimal(0)
 MAX_DIGITS = 24
@@ -50,16 +51,17 @@ def plain(quantity: Decimal) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+@lru_cache(maxsize=1024)
 def unit_of(spelling: str) -> str:
     """One name for all spellings of a unit: `KGS` is `kg`, and `Bags` is `bag`."""
     word = spelling.strip().rstrip(".").casefold()
     return UNITS.get(word) or re.sub(r"(?<=x)es$|(?<=[cs]h)es$|(?<=\w[^s])s$", "", word)
 
 
-def _written_with(mark: str) -> re.Pattern[str]:
+def _written_with(mark: str) -> str:
     between = r"[,'’ ]" if mark == "." else r"[.'’ ]"
     grouped = rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
-    return re.compile(rf"({grouped}|\d+)(?:{re.escape(mark)}(\d+))?", re.ASCII)
+    return rf"({grouped}|\d+)(?:{re.escape(mark)}(\d+))?"
 
 
 _STYLES = {mark: _written_with(mark) for mark in ".,"}
@@ -69,12 +71,14 @@ def values_of(digits: str) -> dict[str, Decimal]:
     """What a written figure is worth under each decimal mark that it can be read with."""
     if len(digits) > MAX_DIGITS:
         return {}
+    if digits.isdigit() and digits.isascii():
+        value = Decimal(digits)
+        return {".": value, ",": value}
     digits = re.sub(r"\s", " ", digits)
-    matches = {mark: style.fullmatch(digits) for mark, style in _STYLES.items()}
     return {
         mark: Decimal(re.sub(r"\D", "", match[1]) + (f".{match[2]}" if match[2] else ""))
-        for mark, match in matches.items()
-        if match
+        for mark, style in _STYLES.items()
+        if (match := re.fullmatch(style, digits, re.ASCII))
     }
 
 

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec import Struct, field
-from msgspec.structs import fields
 
 from tollcheck.core.dates import Period
 from tollcheck.core.errors import InputError
@@ -129,7 +128,10 @@ class Options(Struct, frozen=True):
 
     @property
     def set_keys(self) -> tuple[str, ...]:
-        return tuple(each.name for each in fields(self) if getattr(self, each.name) != each.default)
+        return tuple(key for key in self.__struct_fields__ if getattr(self, key) != getattr(NO_OPTIONS, key))
+
+
+NO_OPTIONS = Options()
 
 
 class Alias(NamedTuple):
@@ -151,6 +153,8 @@ class Pin(Struct, frozen=True):
 
 def pin_for(pins: Mapping[str, Pin], file: str) -> Pin:
     """The pin whose key is the longest ending of the file's path. A * in a key stands for any text."""
+    if not pins:
+        return Pin()
     path = PurePath(file.casefold())
     keys = [
         key for key in pins if key.strip("./") and path.match(key.casefold().replace("\\", "/").replace("[", "[[]"))
@@ -177,7 +181,7 @@ class Contract(Struct, frozen=True):
     file: str
     terms: Mapping[str, Terms]
     measure: Measure = Measure()
-    options: Options = Options()
+    options: Options = NO_OPTIONS
     principal: str = ""
     processor: str = ""
     pins: Mapping[str, Pin] = field(default_factory=dict)

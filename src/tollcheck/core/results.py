@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from enum import StrEnum
-from fractions import Fraction
 
 from msgspec import Struct, field
 
@@ -167,7 +166,10 @@ class Batch(Struct, frozen=True):
     @property
     def yield_bp(self) -> int | None:
         output, consumed = self.tested.output, self.tested.consumed
-        return Fraction(output) * 10000 // Fraction(consumed) if output is not None and consumed else None
+        if output is None or not consumed:
+            return None
+        (made, made_over), (used, used_over) = output.as_integer_ratio(), consumed.as_integer_ratio()
+        return made * used_over * 10000 // (made_over * used)
 
     def has(self, kind: Kind) -> bool:
         return any(movement.kind is kind for movement in self.movements)

@@ -1,6 +1,7 @@
 """From the paths that a user gives to the packets and period folders in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from os import DirEntry
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
@@ -8,7 +9,7 @@ from tollcheck.core.records import Paperwork
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.notes import PageProgress
 from tollcheck.sources.packet import is_packet, read_packet
-from tollcheck.sources.period import entries, files_of, is_period_folder, read_files
+from tollcheck.sources.period import files_of, is_period_folder, listing, read_files, stem_of
 
 _NOT_PACKETS = {"contract", "readme", "about", "vocabulary", "exports"}
 _DEEPEST = 3
@@ -16,9 +17,9 @@ _DEEPEST = 3
 
 def discover(path: Path) -> list[Path]:
     """The packets and period folders that a path stands for, in the order of their names."""
-    if not path.is_dir() or is_period_folder(path):
+    if not path.is_dir() or is_period_folder(held := listing(path)):
         return [path]
-    found = list(_inside(path, 0))
+    found = list(_inside(path, held, 0))
     if not found:
         remedy = "`tollcheck init DIR` lays out a period folder."
         raise InputError(str(path), "the folder holds no statement, packet or period folder", remedy)
@@ -31,15 +32,16 @@ def load(path: Path, contract: Path | None, contracts: Contracts, progress: Page
     return read_packet(path, contract, contracts)
 
 
-def _inside(folder: Path, depth: int) -> Iterator[Path]:
-    for path in entries(folder):
-        if path.is_dir():
-            if is_period_folder(path):
+def _inside(folder: Path, held: Sequence[DirEntry[str]], depth: int) -> Iterator[Path]:
+    for entry in held:
+        path = folder / entry.name
+        if not entry.is_file(follow_symlinks=False) and path.is_dir():
+            if is_period_folder(inner := listing(path)):
                 yield path
             elif depth < _DEEPEST:
-                yield from _inside(path, depth + 1)
+                yield from _inside(path, inner, depth + 1)
         # A text file is taken for a packet unseen, so that an emptied one is refused and not passed over.
-        elif path.stem.casefold() not in _NOT_PACKETS and (
-            (path.suffix.lower() == ".txt" and not depth) or is_packet(path)
+        elif stem_of(entry.name) not in _NOT_PACKETS and (
+            (entry.name.lower().endswith(".txt") and not depth) or is_packet(path)
         ):
             yield path

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from os import DirEntry
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -25,7 +26,7 @@ _MOST_BYTES_WAITING = 200_000_000
 PageProgress = Callable[[int, int], None]
 
 
-def is_system_file(path: Path) -> bool:
+def is_system_file(path: Path | DirEntry[str]) -> bool:
     return path.name.startswith((".", "~$")) or path.name.casefold() in _SYSTEM_FILES
 
 

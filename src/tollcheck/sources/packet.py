@@ -1,7 +1,8 @@
 """A packet: one text file that holds a statement and its notes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from tollcheck.core.dates import period_in
@@ -27,12 +28,16 @@ _HEADINGS = {
     "GOODS MOVEMENT NOTES": _NOTES,
     "PROCESSOR NOTES": _PROSE,
 }
+_HEADING = re.compile(rf"\n([^\S\n]*+)({'|'.join(_HEADINGS)})(.*)")
+_LABEL = re.compile(r"(?:^|\s\s|\t)\s?(statement period|material|principal|processor|contract unit):", re.I)
+_VALUE = re.compile(r"\s*(\S+(?: \S+)*)")
+_TITLE_WITHIN_BYTES = 16_384
 _GET_AGAIN = "Get the whole packet again."
 
 
 def is_packet(path: Path) -> bool:
     try:
-        blob = read_blob(path)
+        blob = read_blob(path, first=_TITLE_WITHIN_BYTES)
         return format_of(blob) is Format.TEXT and _title(lines_of(blob)) is not None
     except InputError:
         return False
@@ -48,8 +53,8 @@ def read_packet(path: Path, contract_path: Path | None, contracts: Contracts) ->
     if not statement_id:
         raise InputError(title, "the title line does not end in a statement id", "Add the id to that line.")
     sections = _sections(lines)
-    contract = contracts.for_statement([contract_path or path.parent / "contract.json"], statement_id)
-    head = sections[_HEAD]
+    contract = contracts.for_statement([contract_path or _contract_in(path.parts[:-1])], statement_id)
+    head = _labelled(sections[_HEAD])
     _check_unit(head, contract)
     pin = pin_for(contract.pins, str(path))
     stated = StatementFile(sections[_ROWS], contract.measure, pin)
@@ -57,39 +62,40 @@ def read_packet(path: Path, contract_path: Path | None, contracts: Contracts) ->
         raise no_table(str(path), sections[_ROWS], BATCH_ROWS, pin)
     if not (bookings := StatementFile(sections[_DETAIL], contract.measure, pin).bookings(rows)):
         raise no_table(str(path), sections[_DETAIL], DETAIL, pin)
+    said = {label: value for label, value, _ in reversed(head)}
     statement = Statement(
         statement_id,
         str(path),
         tuple(rows),
         fit_together(rows, bookings),
-        tuple(printed_terms(sections.get(_TERMS, []))),
-        contract.options.period(period_in(_field(head, "statement period"))),
-        _field(head, "material"),
-        _field(head, "principal"),
-        _field(head, "processor"),
+        tuple(printed_terms(sections.get(_TERMS, ()))),
+        contract.options.period(period_in(said.get("statement period", ""))),
+        said.get("material", ""),
+        said.get("principal", ""),
+        said.get("processor", ""),
         stated.shows_stock,
     )
     return Paperwork(statement, contract, (Document(tuple(sections[_NOTES])),), (str(path), contract.file))
+
+
+@lru_cache(maxsize=64)
+def _contract_in(folder: tuple[str, ...]) -> Path:
+    return Path(*folder, "contract.json")
 
 
 def _title(lines: Sequence[Line]) -> Line | None:
     return next((line for line in lines[:20] if _TITLE.search(line.text)), None)
 
 
-def _sections(lines: Sequence[Line]) -> dict[int, list[Line]]:
+def _sections(lines: Sequence[Line]) -> dict[int, Sequence[Line]]:
     """The lines under each heading. Sections only go forward, so the processor's prose cannot open another."""
-    sections: dict[int, list[Line]] = {_HEAD: []}
-    current = _HEAD
-    for line in lines:
-        text = line.text.upper() if current == _NOTES else line.text.upper().lstrip()
-        opened = next((section for heading, section in _HEADINGS.items() if text.startswith(heading)), _HEAD)
-        if text.strip() == "PROCESSOR NOTES":
-            opened = _PROSE
-        if opened > current:
-            current = opened
-            sections[current] = []
-        else:
-            sections[current].append(line)
+    sections: dict[int, Sequence[Line]] = {}
+    current, start = _HEAD, 0
+    for position, opened, is_set_in in _headings(lines):
+        if opened > current and not (is_set_in and current == _NOTES):
+            sections[current] = lines[start:position]
+            current, start = opened, position + 1
+    sections[current] = lines[start:]
     last = next(line for line in reversed(lines) if line.text.strip())
     for heading, section in _HEADINGS.items():
         if section not in sections and section in (_ROWS, _DETAIL, _NOTES):
@@ -99,14 +105,28 @@ def _sections(lines: Sequence[Line]) -> dict[int, list[Line]]:
     return sections
 
 
-def _field(head: Sequence[Line], label: str) -> str:
-    pattern = re.compile(rf"(?:^|\s\s|\t)\s?{label}:\s*(\S+(?: \S+)*)", re.I)
-    return next((found[1] for line in head if (found := pattern.search(line.text))), "")
+def _headings(lines: Sequence[Line]) -> Iterator[tuple[int, int, bool]]:
+    """Each line that starts like a heading: where it is, its section, and whether it is indented and goes on."""
+    text = "\n".join(["", *[line.text for line in lines]]).upper()
+    position = counted = 0
+    for found in _HEADING.finditer(text):
+        position += text.count("\n", counted, found.start())
+        counted = found.start()
+        yield position, _HEADINGS[found[2]], bool(found[1] and found[3].strip())
 
 
-def _check_unit(head: Sequence[Line], contract: Contract) -> None:
-    for line in head:
-        unit = _field([line], "contract unit").split(" ")[0]
-        if unit and unit_of(unit) != contract.measure.unit:
+def _labelled(head: Sequence[Line]) -> list[tuple[str, str, Line]]:
+    return [(label, value, line) for line in head if ":" in line.text for label, value in _labels_in(line.text)]
+
+
+@lru_cache(maxsize=256)
+def _labels_in(text: str) -> tuple[tuple[str, str], ...]:
+    values = ((label[1].casefold(), _VALUE.match(text, label.end())) for label in _LABEL.finditer(text))
+    return tuple((label, value[1]) for label, value in values if value)
+
+
+def _check_unit(head: Sequence[tuple[str, str, Line]], contract: Contract) -> None:
+    for label, value, line in head:
+        if label == "contract unit" and unit_of(unit := value.split(" ")[0]) != contract.measure.unit:
             cause = f"the packet is in {unit}, and the contract in {contract.measure.unit}"
             raise InputError(line, cause, f'Set "unit" in {contract.file}, or get a packet in the contract unit.')

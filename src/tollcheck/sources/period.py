@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import Struct
@@ -39,28 +41,35 @@ class Files(Struct, frozen=True):
         return [path for path in (self.statement, self.movements, *self.contracts) if path]
 
 
-def entries(folder: Path) -> list[Path]:
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    """What a folder holds, less system files, in the order of the names."""
     try:
-        return sorted(path for path in folder.iterdir() if not is_system_file(path))
+        with os.scandir(folder) as found:
+            return sorted((each for each in found if not is_system_file(each)), key=attrgetter("name"))
     except OSError as error:
         cause = f"the folder cannot be opened: {error.strerror}"
         raise InputError(str(folder), cause, "Check its permissions.") from error
 
 
-def is_period_folder(folder: Path) -> bool:
-    return any(path.stem.casefold() == "statement" or path.name.casefold() == "notes" for path in entries(folder))
+def stem_of(name: str) -> str:
+    return (name.rpartition(".")[0] or name).casefold()
+
+
+def is_period_folder(held: Iterable[os.DirEntry[str]]) -> bool:
+    return any(stem_of(each.name) == "statement" or each.name.casefold() == "notes" for each in held)
 
 
 def files_of(folder: Path, contract: Path | None) -> Files:
-    statement, movements, notes = (_only(folder, stem) for stem in ("statement", "movements", "notes"))
-    contracts = (contract,) if contract else _named(folder, "contract")
+    held = [folder / each.name for each in listing(folder)]
+    statement, movements, notes = (_only(held, stem) for stem in ("statement", "movements", "notes"))
+    contracts = (contract,) if contract else _named(held, "contract")
     if statement is None:
         raise InputError(str(folder), "the folder has no statement", 'Save it there under the name "statement".')
     if not contracts:
         raise InputError(str(folder), "the folder has no contract", "Add contract.toml, or give --contract.")
     if notes is None:
         raise InputError(str(folder), "the folder has no notes", "Put the paperwork in a folder named notes in it.")
-    others = tuple(path for path in entries(folder) if path not in (statement, movements, notes, *contracts))
+    others = tuple(path for path in held if path not in (statement, movements, notes, *contracts))
     return Files(statement, movements, notes, contracts, others)
 
 
@@ -82,14 +91,14 @@ def read_files(files: Files, contracts: Contracts, progress: PageProgress | None
     )
 
 
-def _named(folder: Path, stem: str) -> tuple[Path, ...]:
-    return tuple(path for path in entries(folder) if path.stem.casefold() == stem)
+def _named(held: Sequence[Path], stem: str) -> tuple[Path, ...]:
+    return tuple(path for path in held if stem_of(path.name) == stem)
 
 
-def _only(folder: Path, stem: str) -> Path | None:
-    if len(found := _named(folder, stem)) > 1:
+def _only(held: Sequence[Path], stem: str) -> Path | None:
+    if len(found := _named(held, stem)) > 1:
         names = " and ".join(path.name for path in found)
-        raise InputError(str(folder), f"{names} could each be the {stem}", "Move or rename all but one.")
+        raise InputError(str(found[0].parent), f"{names} could each be the {stem}", "Move or rename all but one.")
     return found[0] if found else None
 
 

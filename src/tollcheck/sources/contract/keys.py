@@ -1,10 +1,10 @@
 """A table of TOML or JSON, whose values are checked as they are taken."""
 
 import json
-import tomllib
+from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
-from difflib import get_close_matches
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,9 @@ class Keys:
         self.file, self.within = file, within
         if not isinstance(values, dict):
             raise InputError(file, f"{within.rstrip('.') or 'the file'} is not a table of keys", _SEE)
-        self.values: dict[str, Any] = {key: value for key, value in values.items() if value is not None}
+        self.values: dict[str, Any] = values
+        if None in values.values():
+            self.values = {key: value for key, value in values.items() if value is not None}
 
     def error(self, key: str, fault: str, remedy: str = "") -> InputError:
         return InputError(self.file, f"{self.within}{key} {fault}", remedy or _SEE)
@@ -53,7 +55,7 @@ class Keys:
         value = self.values.get(key, default)
         if value is None:
             raise self.error(key, "is missing")
-        if isinstance(value, bool) or not isinstance(value, int | Decimal):
+        if isinstance(value, bool) or not isinstance(value, (int, Decimal)):
             raise self.error(key, "is not a number", "Write it in digits, with no quotation marks.")
         number = Decimal(value)
         if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15 or len(str(number)) > MAX_DIGITS:
@@ -61,19 +63,23 @@ class Keys:
         return number
 
     def check_known(self, known: Collection[str]) -> None:
-        for key in (key for key in self.values if key not in known):
+        for key in filterfalse(known.__contains__, self.values):
+            from difflib import get_close_matches
+
             near = get_close_matches(key.casefold(), known, 1)
             remedy = f"Did you mean {near[0]}?" if near else f"Remove it. The keys here are {', '.join(known)}."
             raise self.error(key, "is not a key that tollcheck knows", remedy)
 
     def check_version(self) -> None:
-        if self.number("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        if "format_version" in self.values and self.number("format_version") != FORMAT_VERSION:
             raise self.error("format_version", f"is not {FORMAT_VERSION}", "Upgrade tollcheck to read this file.")
 
 
 def parse(file: str, text: str, language: str) -> Keys:
     try:
         if language == "TOML":
+            import tomllib
+
             return Keys(file, tomllib.loads(text, parse_float=Decimal))
         return Keys(file, json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once))
     except (ValueError, ArithmeticError) as error:
@@ -84,16 +90,15 @@ def parse(file: str, text: str, language: str) -> Keys:
 
 def read_site_file(path: Path) -> Keys:
     """A TOML file that a site may put beside its contract, less its version. One that is absent has no keys."""
-    keys = parse(str(path), decode(read_blob(path)) if path.exists() else "", "TOML")
+    keys = parse(str(path), decode(read_blob(path)), "TOML") if path.exists() else Keys(str(path), {})
     keys.check_version()
     keys.values.pop("format_version", None)
     return keys
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in values:
-            raise ValueError(f'the key "{key}" is given twice')
-        values[key] = value
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        twice = next(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        raise ValueError(f'the key "{twice}" is given twice')
     return values

@@ -3,18 +3,18 @@
 from contextlib import suppress
 from datetime import date, datetime
 
-from msgspec.structs import fields
-
 from tollcheck.core.quantities import fits
-from tollcheck.core.records import Options
+from tollcheck.core.records import NO_OPTIONS, Options
 from tollcheck.sources.contract.keys import Keys
 from tollcheck.sources.contract.terms import basis_points
 
-OPTION_KEYS = tuple(each.name for each in fields(Options))
+OPTION_KEYS = Options.__struct_fields__
 _MOST_DAYS = 366
 
 
 def read_options(keys: Keys) -> Options:
+    if keys.values.keys().isdisjoint(OPTION_KEYS):
+        return NO_OPTIONS
     if not isinstance(carry_stock := keys.values.get("carry_stock", False), bool):
         raise keys.error("carry_stock", "is neither true nor false", "Write true or false, with no quotation marks.")
     start, end = _day(keys, "period_start"), _day(keys, "period_end")

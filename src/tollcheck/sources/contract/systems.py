@@ -1,7 +1,8 @@
 """How each system's export is laid out: the packaged mappings, with a site's own laid over them."""
 
+from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from tollcheck.core.records import Kind, System
 from tollcheck.sources.contract.keys import Keys, parse
@@ -36,18 +37,31 @@ _LISTS = {
 }
 
 
-def read_systems(site: Keys) -> dict[str, System]:
+class _Packaged(Mapping[str, System]):
+    """Read when they are first looked at, which a run with no export is spared."""
+
+    def __getitem__(self, name: str) -> System:
+        return _packaged()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_packaged())
+
+    def __len__(self) -> int:
+        return len(_packaged())
+
+
+def read_systems(site: Keys) -> Mapping[str, System]:
     """A site's new systems come first. In one that is packaged, each list that the site gives replaces ours."""
-    packaged = _packaged()
     if not site.values:
-        return packaged
+        return _Packaged()
+    packaged = _packaged()
     own = {name: _system(name, site.table(name), packaged.get(name)) for name in site.values}
     return {name: each for name, each in own.items() if name not in packaged} | packaged | own
 
 
 @cache
 def _packaged() -> dict[str, System]:
-    keys = parse("exports.toml", files(__package__).joinpath("exports.toml").read_text("utf-8"), "TOML")
+    keys = parse("exports.toml", Path(__file__).with_name("exports.toml").read_text("utf-8"), "TOML")
     return {name: _system(name, keys.table(name), None) for name in keys.values if name != "format_version"}
 
 

@@ -35,18 +35,26 @@ def terms_from_keys(keys: Keys) -> dict[str, Terms]:
     for batch_id in (each for each in batches.values if each not in authorised.values):
         raise batches.error(batch_id, "has no authorised quantity", f"Add it to {AUTHORISED}, spelt alike.")
     agreed = []
+    common = None
     for batch_id in authorised.values:
-        own = batches.table(batch_id)
-        own.check_known((*BOUNDS, "contract_status"))
-        low, high, allowance = (basis_points(own if key in own.values else keys, key) for key in BOUNDS)
-        if 0 < high <= _LEAST_MAXIMUM_BP:
-            remedy = f"In basis points the band is {plain(low * 100)} to {plain(high * 100)}."
-            raise keys.error("yield_max_bp", f"is {plain(high)}, which looks like a per cent", remedy)
-        if low > high:
-            raise keys.error("yield_min_bp", f"is above yield_max_bp for batch {batch_id}", "Swap the two.")
-        status = own.text("contract_status", keys.text("contract_status"))
-        agreed.append((Terms(batch_id, authorised.number(batch_id), low, high, allowance, status), keys.file))
+        if batch_id in batches.values:
+            bounds = _bounds_and_status(batch_id, batches.table(batch_id), keys)
+        else:
+            bounds = common = common or _bounds_and_status(batch_id, batches.table(batch_id), keys)
+        agreed.append((Terms(batch_id, authorised.number(batch_id), *bounds), keys.file))
     return _each_once(agreed)
+
+
+def _bounds_and_status(batch_id: str, own: Keys, keys: Keys) -> tuple[Decimal, Decimal, Decimal, str]:
+    """A batch's `own` keys stand before the contract's."""
+    own.check_known((*BOUNDS, "contract_status"))
+    low, high, allowance = [basis_points(own if key in own.values else keys, key) for key in BOUNDS]
+    if 0 < high <= _LEAST_MAXIMUM_BP:
+        remedy = f"In basis points the band is {plain(low * 100)} to {plain(high * 100)}."
+        raise keys.error("yield_max_bp", f"is {plain(high)}, which looks like a per cent", remedy)
+    if low > high:
+        raise keys.error("yield_min_bp", f"is above yield_max_bp for batch {batch_id}", "Swap the two.")
+    return low, high, allowance, own.text("contract_status", keys.text("contract_status"))
 
 
 def basis_points(keys: Keys, key: str, default: int | None = None) -> Decimal:

@@ -45,12 +45,17 @@ def lines_of(blob: Blob, *, inspect_cells: bool = False) -> tuple[Line, ...]:
             return read_workbook(blob, inspect_cells)
         case Format.PDF | Format.IMAGE:
             return pages.read_text_pdf(pages.Paper(blob.file, blob.data, blob.part))
+    return split_lines(text_of(blob), blob)
+
+
+def text_of(blob: Blob) -> str:
+    """A text file as it is, and HTML as a person sees it."""
     text = decode(blob)
     if _HTML.match(text):
         from tollcheck.sources.formats.html import html_as_text
 
-        text = html_as_text(text)
-    return split_lines(text, blob)
+        return html_as_text(text)
+    return text
 
 
 def read_lines(path: Path, *, may_be_empty: bool = False) -> tuple[Line, ...]:

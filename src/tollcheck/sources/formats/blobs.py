@@ -1,6 +1,7 @@
 """The bytes of a file or an attachment."""
 
 from pathlib import Path
+from stat import S_ISREG
 
 from msgspec import Struct
 
@@ -24,12 +25,18 @@ class Blob(Struct, frozen=True):
         return InputError(self.file, f"attachment {self.part}: {cause}" if self.part else cause, remedy)
 
 
-def read_blob(path: Path) -> Blob:
+def read_blob(path: Path, *, first: int | None = None) -> Blob:
+    """The whole file, or only its `first` bytes."""
+    name = str(path)
     try:
-        if not path.is_file():
-            raise InputError(str(path), "there is no such file", "Check the path.")
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(str(path), f"the file is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
-        return Blob(str(path), path.read_bytes())
+        status = path.stat()
+        if not S_ISREG(status.st_mode):
+            raise FileNotFoundError(name)
+        if first is None and status.st_size > MAX_BYTES:
+            raise InputError(name, f"the file is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+        with path.open("rb", buffering=0) as file:
+            return Blob(name, file.readall() if first is None else file.read(first))
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise InputError(name, "there is no such file", "Check the path.") from error
     except OSError as error:
-        raise InputError(str(path), f"the file cannot be opened: {error.strerror}", "Check its permissions.") from error
+        raise InputError(name, f"the file cannot be opened: {error.strerror}", "Check its permissions.") from error

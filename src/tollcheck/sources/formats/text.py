@@ -1,6 +1,6 @@
 """Text as located lines."""
 
-import re
+from itertools import count, repeat
 
 from charset_normalizer import from_bytes
 
@@ -13,14 +13,20 @@ MAX_BYTES = 50_000_000
 def decode(blob: Blob) -> str:
     if len(blob.data) > MAX_BYTES:
         raise blob.error(f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+    # ASCII is named because the library then spares itself the guess at a language.
     # Bytes that are sound UTF-8 are UTF-8, however like Western prose they would read as Windows-1252.
-    matches = from_bytes(blob.data, cp_isolation=["utf_8", "utf_16", "cp1252"])
-    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    matches = from_bytes(blob.data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"])
+    decoded = min(matches, key=lambda match: match.encoding not in ("ascii", "utf_8"), default=None)
     if decoded is None:
         remedy = "If it is text, save it as UTF-8; if not, print it to PDF."
         raise blob.error("the file is damaged, or in no format that tollcheck reads", remedy)
     return str(decoded)
 
 
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def split_lines(text: str, blob: Blob) -> tuple[Line, ...]:
-    return tuple(Line(blob.file, n, each, blob.part) for n, each in enumerate(re.split(r"\r\n|\r|\n", text), 1))
+    texts = with_plain_line_ends(text).split("\n")
+    return tuple(map(Line, repeat(blob.file), count(1), texts, repeat(blob.part)))

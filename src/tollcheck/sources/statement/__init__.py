@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
-from tollcheck.core.quantities import total
+from tollcheck.core.quantities import ZERO, total
 from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
 from tollcheck.sources.statement.batches import STOCK, batch_rows
 from tollcheck.sources.statement.detail import KIND_COLUMNS, Detail
@@ -26,7 +26,7 @@ class StatementFile:
     ) -> None:
         self.lines, self.pin = lines, pin
         self.tables = find_tables(lines, shapes, pin)
-        cells = ((row, row[name]) for each in self.tables for row in each.rows for name in each.grid.layout.figures)
+        cells = [(row, row[name]) for each in self.tables for row in each.rows for name in each.figures if name in row]
         self.figures = Figures(cells, any(each.grid.separator == ";" for each in self.tables), measure, pin.decimal)
         if self.figures.mixed:
             raise self.figures.mixed
@@ -39,7 +39,8 @@ class StatementFile:
 
     @property
     def shows_stock(self) -> bool:
-        return any(re.search("[1-9]", row[name]) for table in self.tables for row in table.rows for name in STOCK)
+        columns = [(table, name) for table in self.tables for name in STOCK if name in table.columns]
+        return any(re.search("[1-9]", row[name]) for table, name in columns for row in table.rows)
 
     def batch_rows(self, carry_stock: bool = False) -> list[BatchRow]:
         tables = [table for table in self.tables if table.grid.layout is BATCH_ROWS]
@@ -47,30 +48,34 @@ class StatementFile:
 
     def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
         # An output's note is called a receipt. But where no other word stands for an issue, it is the processor's own.
-        words = {word for table in self.tables for row in table.rows for word in words_of(row["kind"])}
+        kinds = {row["kind"] for table in self.tables for row in table.rows}
+        words = {word for kind in kinds for word in words_of(kind)}
         receipt = Kind.OUTPUT if words & set(KIND_WORDS[Kind.ISSUE].split()) else Kind.ISSUE
         detail = Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows}, receipt)
-        stated = {row.line for table in self.tables for row in table.rows}
+        stated = {id(row.line): row for table in self.tables for row in table.rows}
         for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
-            by_line = {row.line: row for row in table.rows}
-            for line in filter(None, [table.grid.title, *(record.line for record in table.grid.records)]):
-                if line in by_line:
-                    detail.add(by_line[line])
-                elif line not in stated:
-                    detail.note_title(line)
+            if table.grid.title and id(table.grid.title) not in stated:
+                detail.note_title(table.grid.title)
+            for record in table.grid.records:
+                if row := stated.get(id(record.line)):
+                    detail.add(row)
+                else:
+                    detail.note_title(record.line)
         return detail.bookings
 
 
 def fit_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> tuple[Booking, ...]:
     """Check that the two tables belong together. A minus that only marks a kind's direction is taken away."""
     stated = {identity(row.batch_id) for row in rows}
+    booked = dict.fromkeys(Kind, ZERO)
     for booking in bookings:
         if identity(booking.batch_id) not in stated:
             cause = f"batch {booking.batch_id} has movements and no row: the statement may be cut short"
             raise InputError(booking.line, cause, f"Check the batch's spelling, and that {rows[0].line.file} is whole.")
-    turned = set()
-    for name, kind in KIND_COLUMNS.items():
-        booked = total(each.quantity for each in bookings if each.kind is kind)
-        if name != "byproduct" and booked < 0 < total(getattr(row, name) for row in rows):
-            turned.add(kind)
-    return tuple(replace(each, quantity=-each.quantity) if each.kind in turned else each for each in bookings)
+        booked[booking.kind] += booking.quantity
+    turned = {
+        kind
+        for name, kind in KIND_COLUMNS.items()
+        if name != "byproduct" and booked[kind] < 0 < total(getattr(row, name) for row in rows)
+    }
+    return tuple([replace(each, quantity=-each.quantity) if each.kind in turned else each for each in bookings])

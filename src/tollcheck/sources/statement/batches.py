@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import ZERO, total
 from tollcheck.core.records import BatchRow
+from tollcheck.sources.statement.sums import Sums
 from tollcheck.sources.tables.figures import Figures
 from tollcheck.sources.tables.table import Row
 
@@ -19,8 +21,9 @@ _MAY_BE_EMPTY = ("returned", "loss", *STOCK)
 def batch_rows(rows: Sequence[Row], figures: Figures, carry_stock: bool) -> list[BatchRow]:
     groups: dict[str, list[Row]] = {}
     kept: list[Row] = []
+    sums = Sums()
     for row in rows:
-        if _is_their_total(row, kept, figures):
+        if _is_their_total(row, kept, sums, figures):
             row.table.passed.append((row.line, "a total"))
             continue
         if not row["batch"] and not (kept and row["material"]):
@@ -49,25 +52,25 @@ def _batch(rows: Sequence[Row], figures: Figures, names: Sequence[str]) -> Batch
 def _stated(row: Row, figures: Figures, names: Sequence[str], may_be_empty: Sequence[str]) -> BatchRow:
     values = {name: ZERO if name in may_be_empty and row[name] == "" else figures.quantity(row, name) for name in names}
     # A ledger may show what leaves the stock with a minus. That is known by consumption, or by the row's own balance.
-    unsigned = {name: abs(value) for name, value in values.items()}
-    left = unsigned["provided"] + unsigned.get("opening", ZERO) - unsigned.get("closing", ZERO)
-    if values["consumed"] < 0 < values["provided"] or (
-        values["loss"] < 0 and left == sum(unsigned[name] for name in ("consumed", "returned", "loss"))
-    ):
-        values = unsigned
+    if values["consumed"] < 0 < values["provided"] or (values["loss"] < 0 and _closes_unsigned(values)):
+        values = {name: abs(value) for name, value in values.items()}
     return BatchRow(row["batch"], line=row.line, material=row["material"], materials=(), **values)
 
 
-def _is_their_total(row: Row, above: Sequence[Row], figures: Figures) -> bool:
+def _closes_unsigned(values: dict[str, Decimal]) -> bool:
+    gone = total(abs(values.get(name, ZERO)) for name in ("consumed", "returned", "loss", "closing"))
+    return abs(values["provided"]) + abs(values.get("opening", ZERO)) == gone
+
+
+def _is_their_total(row: Row, above: Sequence[Row], sums: Sums, figures: Figures) -> bool:
     """Whether a row with no batch, or with a word in another language in its place, adds up the rows above."""
     if re.search(r"\d", row["batch"]) or row["material"] or len(above) < 1 + bool(row["batch"]):
         return False
-    own = [each for each in above if each["batch"] == above[-1]["batch"]]
-    return any(
-        all(
-            figures.number(row, name)[0] == total(figures.number(each, name)[0] for each in rows if each[name])
-            for name in _FIGURES
-            if row[name]
-        )
-        for rows in ([above] if row["batch"] else [own, above])
-    )
+    for each in above[sums.of_all.rows :]:
+        sums.add(each["batch"], _numbers(each, figures))
+    stated = _numbers(row, figures)
+    return sums.of_all.comes_to(stated) or (not row["batch"] and sums.of_batch[above[-1]["batch"]].comes_to(stated))
+
+
+def _numbers(row: Row, figures: Figures) -> dict[str, Decimal]:
+    return {name: figures.number(row, name)[0] for name in _FIGURES if row[name]}

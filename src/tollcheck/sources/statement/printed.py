@@ -1,10 +1,12 @@
 """The terms as a statement prints them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from tollcheck.core.places import Line
+from tollcheck.core.quantities import exact
 from tollcheck.core.records import PrintedTerm
 
 _PER_CENT = r"(\d{1,3}(?:[.,]\d{1,4})?)"
@@ -13,16 +15,22 @@ _ALLOWANCE = re.compile(rf"loss allowance\D{{0,30}}{_PER_CENT} ?(?:%|pct|per)", 
 _STATUS = re.compile(r"contract status[\s:;,|]+(\w[\w -]*)", re.I)
 
 
-def printed_terms(lines: Sequence[Line]) -> Iterator[PrintedTerm]:
-    for line in lines:
-        if band := _BAND.search(line.text):
-            yield PrintedTerm("yield_min_bp", _basis_points(band[1]), line)
-            yield PrintedTerm("yield_max_bp", _basis_points(band[2]), line)
-        if allowance := _ALLOWANCE.search(line.text):
-            yield PrintedTerm("loss_allowance_bp", _basis_points(allowance[1]), line)
-        if status := _STATUS.search(line.text):
-            yield PrintedTerm("contract_status", status[1].strip(), line)
+def printed_terms(lines: Sequence[Line]) -> list[PrintedTerm]:
+    return [PrintedTerm(key, value, line) for line in lines for key, value in _terms_in(line.text)]
+
+
+@lru_cache(maxsize=1024)
+def _terms_in(text: str) -> tuple[tuple[str, Decimal | str], ...]:
+    found: list[tuple[str, Decimal | str]] = []
+    if band := _BAND.search(text):
+        found += [("yield_min_bp", _basis_points(band[1])), ("yield_max_bp", _basis_points(band[2]))]
+    if allowance := _ALLOWANCE.search(text):
+        found.append(("loss_allowance_bp", _basis_points(allowance[1])))
+    if status := _STATUS.search(text):
+        found.append(("contract_status", status[1].strip()))
+    return tuple(found)
 
 
 def _basis_points(per_cent: str) -> Decimal:
-    return Decimal(per_cent.replace(",", ".")) * 100
+    with exact():
+        return Decimal(per_cent.replace(",", ".")) * 100

@@ -1,15 +1,19 @@
 """Figures in the cells of one file, read in that file's number style."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import UNITS, ZERO, fits, plain, unit_of, values_of
 from tollcheck.core.records import Measure
 from tollcheck.sources.formats.cells import Flawed, Stored
 from tollcheck.sources.tables.headers import words_of
-from tollcheck.sources.tables.table import Row
+from tollcheck.sources.tables.table import Row, Table
 
 _FIGURE = re.compile(r"([-−–(+]?) ?(\d(?:[\d.,'’\s]*\d)?) ?([-)]?)\s*(%|[^\W\d_]*)\.?[*†]*")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?E[-+]\d\d", re.I | re.ASCII)
@@ -18,10 +22,29 @@ _NOTHING = ("-", "–", "—", "--", "nil")
 _SAY_WHICH = "Name the file's decimal mark in the contract:"
 
 
-def is_figure(cell: str) -> bool:
+class _Written(Struct, frozen=True, gc=False):
+    """A figure's `values` under each decimal mark, and the unit or sign `after` it."""
+
+    digits: str
+    values: Mapping[str, Decimal]
+    is_negative: bool
+    is_well_bracketed: bool
+    after: str
+
+
+@lru_cache(maxsize=16_384)
+def _written(cell: str) -> _Written | None:
     figure = _FIGURE.fullmatch(cell)
-    is_exact = isinstance(cell, Stored) or _with_exponent(cell) is not None
-    return bool(figure and values_of(figure[2])) or is_exact or cell.casefold() in _NOTHING
+    if not figure or not (values := values_of(figure[2])):
+        return None
+    before, digits, behind, after = figure.groups()
+    return _Written(digits, values, before not in ("", "+") or bool(behind), (before == "(") == (behind == ")"), after)
+
+
+def is_figure(cell: str) -> bool:
+    return bool(
+        isinstance(cell, Stored) or _written(cell) or _with_exponent(cell) is not None or cell.casefold() in _NOTHING
+    )
 
 
 def _with_exponent(cell: str) -> Decimal | None:
@@ -38,16 +61,18 @@ class Figures:
 
     def __init__(self, cells: Iterable[tuple[Row, str]], semicolons: bool, measure: Measure, pinned: str = "") -> None:
         self._measure = measure
+        self._units = _known_units(measure.unit, tuple(measure.conversions))
+        self._headed: dict[tuple[int, str], str] = {}
         shown: dict[str, tuple[Row, str]] = {}
         rows: dict[int, Row] = {}
         for row, cell in cells:
             rows[id(row)] = row
-            figure = None if isinstance(cell, Stored) else _FIGURE.fullmatch(cell)
-            if figure and len(values := values_of(figure[2])) == 1:
-                shown.setdefault(next(iter(values)), (row, figure[2]))
+            figure = _written(cell) if cell and not isinstance(cell, Stored) else None
+            if figure and len(figure.values) == 1:
+                shown.setdefault(next(iter(figure.values)), (row, figure.digits))
         # Another column, such as a per cent, may show a decimal comma. A point there may be a date's or a code's.
         for row in () if shown else rows.values():
-            if found := next(filter(_WITH_DECIMAL_COMMA.fullmatch, row.cells), None):
+            if "," in "".join(row.cells) and (found := next(filter(_WITH_DECIMAL_COMMA.fullmatch, row.cells), None)):
                 shown[","] = (row, found)
                 break
         self.mixed: InputError | None = None
@@ -67,23 +92,17 @@ class Figures:
             return Decimal(digits), unit
         if isinstance(text, Flawed):
             raise InputError(row.line, f"{name} is {text}", "Open the file in a spreadsheet, mend it and save it.")
-        if (value := _with_exponent(text)) is not None:
-            return value, ""
-        if text.casefold() in _NOTHING:
-            return ZERO, ""
-        if not text:
-            raise InputError(row.line, f"the row has no figure for {name}", "Complete the row, or get the file again.")
-        figure = _FIGURE.fullmatch(text)
-        values = values_of(figure[2]) if figure else {}
+        if not (figure := _written(text)):
+            return _without_plain_digits(row, name), ""
+        values = figure.values
         if self.mixed and len(set(values.values())) > 1:
             raise self.mixed
-        mark = next(iter(values), "") if self.mixed else self.mark
-        if not figure or mark not in values or (figure[1] == "(") != (figure[3] == ")"):
-            raise InputError(row.line, f'{name} is "{text[:40]}", which is not a figure', "Correct the figure.")
-        if self._points_are_ambiguous and "." in figure[2]:
+        mark = next(iter(values)) if self.mixed else self.mark
+        if mark not in values or not figure.is_well_bracketed:
+            raise _not_a_figure(row, name)
+        if self._points_are_ambiguous and "." in figure.digits:
             raise InputError(row.line, f"{name} is {text}, which can be read two ways", _SAY_WHICH, {"decimal": ","})
-        negative = figure[1] not in ("", "+") or figure[3]
-        return -values[mark] if negative else values[mark], figure[4]
+        return -values[mark] if figure.is_negative else values[mark], figure.after
 
     def with_unit(self, row: Row, name: str) -> tuple[Decimal, str]:
         """A cell's figure, and its unit: the cell's own, the row's, the heading's, or else the contract's."""
@@ -91,18 +110,19 @@ class Figures:
         if written and unit_of(written) not in self._units:
             cause = f'{name} is "{row[name][:40]}", which is not a figure in a known unit'
             raise InputError(row.line, cause, "Correct the figure, or give the unit's factor under [conversions].")
-        column = row.table.grid.columns[row.table.columns[name]]
-        headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(row.table.grid.unit)
-        return value, unit_of(written or row["unit"]) or headed or self._measure.unit
+        own = written or row.get("unit")
+        return value, (own and unit_of(own)) or self._column_unit(row.table, name)
 
-    @property
-    def _units(self) -> set[str]:
-        return {*UNITS.values(), *self._measure.conversions, self._measure.unit}
+    def _column_unit(self, table: Table[Any], name: str) -> str:
+        """Tables are told apart by `id`, which holds because their rows outlive the reading of them."""
+        if (key := (id(table), name)) not in self._headed:
+            column = table.grid.columns[table.columns[name]]
+            headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(table.grid.unit)
+            self._headed[key] = headed or self._measure.unit
+        return self._headed[key]
 
     def unit_in(self, heading: str) -> str:
-        heading = re.sub(r"(?i)metric ton(?:ne)?s?|\bm\.t\b", "tonnes", heading)
-        named = {unit_of(word) for word in words_of(heading)} & self._units
-        return self._measure.unit if self._measure.unit in named else min(named, default="")
+        return _unit_in(heading, self._units, self._measure.unit) if heading else ""
 
     def quantity(self, row: Row, name: str) -> Decimal:
         """A cell's figure in the contract unit."""
@@ -119,3 +139,29 @@ class Figures:
             remedy = f"If it is a fraction, set decimals in the contract. If not: {_SAY_WHICH}"
             raise InputError(row.line, cause, remedy, {"decimal": "," if self.mark == "." else "."})
         return value
+
+
+def _without_plain_digits(row: Row, name: str) -> Decimal:
+    if (value := _with_exponent(text := row[name])) is not None:
+        return value
+    if text.casefold() in _NOTHING:
+        return ZERO
+    if not text:
+        raise InputError(row.line, f"the row has no figure for {name}", "Complete the row, or get the file again.")
+    raise _not_a_figure(row, name)
+
+
+def _not_a_figure(row: Row, name: str) -> InputError:
+    return InputError(row.line, f'{name} is "{row[name][:40]}", which is not a figure', "Correct the figure.")
+
+
+@lru_cache(maxsize=64)
+def _known_units(unit: str, converted: tuple[str, ...]) -> frozenset[str]:
+    return frozenset({*UNITS.values(), *converted, unit})
+
+
+@lru_cache(maxsize=1024)
+def _unit_in(heading: str, known: frozenset[str], preferred: str) -> str:
+    heading = re.sub(r"(?i)metric ton(?:ne)?s?|\bm\.t\b", "tonnes", heading)
+    named = {unit_of(word) for word in words_of(heading)} & known
+    return preferred if preferred in named else min(named, default="")

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate, takewhile
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from tollcheck.core.places import Line
-from tollcheck.sources.tables.headers import Column, columns_of, count_figures, may_be_in_header, readings
+from tollcheck.sources.tables.headers import (
+    Column,
+    columns_of,
+    count_figures,
+    may_be_in_header,
+    readings,
+    separators_of_header,
+)
 from tollcheck.sources.tables.splitting import ALIGNED, SHEET, separators_in, split, split_record, under_headings
 
 
@@ -24,13 +31,15 @@ Fields = dict[str, list[int]]
 Recogniser = Callable[[list[str]], tuple[Layout, Fields] | None]
 
 _TALLEST_HEADER = 3
+_WORD = re.compile(r"\w")
+_DIGIT = re.compile(r"\d")
 _MOST_WRAPPED_LINES = 60
 _UNIT_OF_ALL = re.compile(
     r"\b(?:(?:weights|quantities|figures) (?:are )?(?:\w+ )?in|units? ?[:|])[\s|]*((?:metric )?[^\W\d]+)", re.I
 )
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     line: Line
     cells: list[str]
 
@@ -72,32 +81,42 @@ def find_grids(lines: Sequence[Line], recognise: Recogniser[Layout], hint: re.Pa
         if grid and line.sheet != grid.header[0].sheet:
             grid = None
         cells = split(line, grid.separator) if grid else []
-        if not re.search(r"\w", line.text):
+        may_head = separators_of_header(line) or '"' in line.text
+        if not _WORD.search(line.text):
             pass
-        elif count_figures(cells) < 2 and (found := _grid_at(lines, position, recognise, hint)):
-            above = reversed(lines[max(0, position - 3) : position])
-            found.title = next((each for each in above if each.text.strip() and each.sheet == line.sheet), None)
-            titles = (each.text for each in lines[max(0, position - 12) : position] if each.sheet == line.sheet)
-            inherited = grids[-1].unit if grids and grids[-1].header[0].sheet == line.sheet else ""
-            found.unit = next((said[1] for text in titles if (said := _UNIT_OF_ALL.search(text))), inherited)
+        elif may_head and count_figures(cells) < 2 and (found := _grid_at(lines, position, recognise, hint)):
+            _add_title(found, lines[max(0, position - 12) : position], grids[-1] if grids else None)
             grids.append(grid := found)
             taken = len(found.header)
-        elif grid is None or _heads_another_table(lines, position, cells, grid):
+        elif grid is None or (not _DIGIT.search(line.text) and _heads_another_table(lines, position, cells, grid)):
             grid = None
         else:
-            if grid.separator == ALIGNED:
+            if grid.separator == ALIGNED and len(cells) != len(grid.columns):
                 cells = under_headings(line, [column.span for column in grid.columns])
-            elif grid.is_delimited and '"' in line.text:
+            elif '"' in line.text and grid.is_delimited:
                 cells, taken = split_record(lines, position, grid.separator)
             grid.records.append(Record(line, cells))
         position += taken
     return grids
 
 
+def _add_title(grid: Grid[Layout], above: Sequence[Line], earlier: Grid[Layout] | None) -> None:
+    sheet = grid.header[0].sheet
+    grid.title = next((each for each in reversed(above[-3:]) if each.text.strip() and each.sheet == sheet), None)
+    inherited = earlier.unit if earlier and earlier.header[0].sheet == sheet else ""
+    grid.unit = next(filter(None, (_unit_of_all(each.text) for each in above if each.sheet == sheet)), inherited)
+
+
+@lru_cache(maxsize=256)
+def _unit_of_all(title: str) -> str:
+    said = _UNIT_OF_ALL.search(title)
+    return said[1] if said else ""
+
+
 def _heads_another_table(lines: Sequence[Line], position: int, cells: list[str], grid: Grid[Layout]) -> bool:
     """Three headings or more, set off from the rows above, and with a row of figures under them."""
     line = lines[position]
-    if not grid.records or sum(map(bool, cells)) < 3 or re.search(r"\d", line.text) or position + 1 == len(lines):
+    if not grid.records or sum(map(bool, cells)) < 3 or position + 1 == len(lines):
         return False
     is_set_off = sum(map(bool, split(lines[position - 1], grid.separator))) < 2
     return (
@@ -116,9 +135,7 @@ def _grid_at(
     near = [each for each in lines[position : position + _TALLEST_HEADER] if each.sheet == first.sheet]
     if not any(hint.search(each.text) for each in near):
         return None
-    for separator in separators_in(first):
-        if not may_be_in_header(first, separator):
-            continue
+    for separator in separators_of_header(first):
         block = [first, *takewhile(partial(_goes_on, separator=separator), near[1:])]
         # A line that is a header by itself is found when its turn comes, and what is over it gives only units.
         later = (_headed_by([each], separator, recognise) for each in block[1:])
@@ -143,7 +160,7 @@ def _with_wrapped_headings(lines: Sequence[Line], position: int, recognise: Reco
 
 
 def _goes_on(line: Line, separator: str) -> bool:
-    return not re.search(r"\d", line.text) and may_be_in_header(line, separator)
+    return not _DIGIT.search(line.text) and may_be_in_header(line, separator)
 
 
 def _headed_by(header: Sequence[Line], separator: str, recognise: Recogniser[Layout]) -> Grid[Layout] | None:
@@ -157,6 +174,7 @@ def _add_units_above(grid: Grid[Layout], above: Sequence[Line]) -> None:
     if not above or above[0].sheet != grid.header[0].sheet or not _goes_on(above[0], grid.separator):
         return
     taller = [each for each in columns_of([*above, *grid.header], grid.separator) if each.parts]
+    grid.columns = [replace(column) for column in grid.columns]
     for column in (column for column in grid.columns if column.parts):
         match = next((each for each in taller if each.parts[-len(column.parts) :] == column.parts), None)
         if match:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct, field
 
 from tollcheck.core.places import Line
-from tollcheck.sources.tables.splitting import ALIGNED, Span, spans_of, split
+from tollcheck.sources.formats.cells import SheetRow
+from tollcheck.sources.tables.splitting import ALIGNED, SHEET, Span, separators_in, shape_of, spans_of, split, text_in
 
 _FIGURE_OR_DATE = re.compile(r"[-(]?\d[\d.,'’/: -]*\)?")
 
@@ -23,9 +25,10 @@ class Column(Struct):
         return " ".join(self.parts)
 
 
-def words_of(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> frozenset[str]:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold()
-    return set(re.findall(r"[^\W\d_]+|%", re.sub(r"\bby[-_ ]?products?|second grade", "byproduct", parted)))
+    return frozenset(re.findall(r"[^\W\d_]+|%", re.sub(r"\bby[-_ ]?products?|second grade", "byproduct", parted)))
 
 
 def count_figures(cells: Sequence[str]) -> int:
@@ -40,13 +43,31 @@ def may_be_in_header(line: Line, separator: str) -> bool:
     return not count_figures(cells) and (len(filled) > 1 or (bool(filled) and is_indented))
 
 
+def separators_of_header(line: Line) -> Sequence[str]:
+    """The separators with which a line may be in a header."""
+    if isinstance(line, SheetRow):
+        return [SHEET] if may_be_in_header(line, SHEET) else []
+    return _separators_of_shape(shape_of(line.text))
+
+
+@lru_cache(maxsize=1024)
+def _separators_of_shape(shape: bytes) -> tuple[str, ...]:
+    line = Line("", 0, text_in(shape))
+    return tuple(separator for separator in separators_in(line) if may_be_in_header(line, separator))
+
+
 def columns_of(lines: Sequence[Line], separator: str) -> list[Column]:
-    return _by_position(lines) if separator == ALIGNED else _by_index([split(line, separator) for line in lines])
+    """Alike headers share their columns, which must therefore not be changed."""
+    if separator == ALIGNED:
+        return _by_position(tuple([line.text for line in lines]))
+    return _by_index([split(line, separator) for line in lines])
 
 
 def readings(columns: Sequence[Column]) -> list[list[str]]:
     """The upper line may begin each heading, or head a group whose members are named under it, or whose units are."""
     whole = [column.heading for column in columns]
+    if not any(column.over or len(column.parts) > 1 for column in columns):
+        return [whole]
     lowest = ["".join(column.parts[-1:]) for column in columns]
     grouped = [f"{column.over} {column.heading}".strip() for column in columns]
     return [whole, *(each for each in (lowest, grouped) if each != whole)]
@@ -65,18 +86,19 @@ def _by_index(rows: Sequence[Sequence[str]]) -> list[Column]:
     return columns
 
 
-def _by_position(lines: Sequence[Line]) -> list[Column]:
+@lru_cache(maxsize=256)
+def _by_position(texts: tuple[str, ...]) -> list[Column]:
     columns: list[Column] = []
-    for line in reversed(lines):
+    for text in reversed(texts):
         below = list(columns)
-        for start, end in spans_of(line):
+        for start, end in spans_of(text):
             under = [each for each in below if each.span[0] < end and start < each.span[1]]
             if not under:
-                columns.append(Column([line.text[start:end]], span=(start, end)))
+                columns.append(Column([text[start:end]], span=(start, end)))
             elif len(under) == 1:
-                under[0].parts.insert(0, line.text[start:end])
+                under[0].parts.insert(0, text[start:end])
                 under[0].span = (min(start, under[0].span[0]), max(end, under[0].span[1]))
             else:
                 for column in under:
-                    column.over = line.text[start:end]
+                    column.over = text[start:end]
     return sorted(columns, key=lambda column: column.span)

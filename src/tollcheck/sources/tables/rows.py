@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-
-from msgspec import Struct
+from functools import cached_property, lru_cache
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -13,21 +12,31 @@ from tollcheck.sources.tables.figures import is_figure
 from tollcheck.sources.tables.grids import Fields, Grid, Record, find_grids
 from tollcheck.sources.tables.headers import columns_of, words_of
 from tollcheck.sources.tables.shapes import Shape
-from tollcheck.sources.tables.splitting import ALIGNED, separators_in, split
+from tollcheck.sources.tables.splitting import ALIGNED, separators_in, shape_of, split, text_in
 from tollcheck.sources.tables.table import Row, Table, is_total
 
 _HINT = r"batch|lot|run|job|ref|note|doc"
 _COUNTS = {"bags", "sacks", "drums", "pallets", "rolls", "coils", "cartons", "boxes", "bales", "packages"}
+_NOT_NOUGHT = re.compile(r"[^\W0]")
 _PAGE_NUMBER = re.compile(r"\b(?:page|sheet) \d+(?: of \d|/\d|\s*$)", re.I)
 
 
 def find_tables(lines: Sequence[Line], shapes: Sequence[Shape], pin: Pin) -> list[Table[Shape]]:
-    def recognise(headings: list[str]) -> tuple[Shape, Fields] | None:
-        found = ((shape, shape.columns(headings, pin.columns)) for shape in shapes)
-        return next(((shape, fields) for shape, fields in found if set(shape.required) <= set(fields)), None)
+    pinned = tuple(pin.columns.items())
 
-    hint = re.compile("|".join([_HINT, *(re.escape(each.split(" ")[0]) for each in pin.columns.values())]), re.I)
+    def recognise(headings: list[str]) -> tuple[Shape, Fields] | None:
+        return _recognised(tuple(headings), tuple(shapes), pinned)
+
+    hint = re.compile("|".join([_HINT, *(re.escape(heading.split(" ")[0]) for _, heading in pinned)]), re.I)
     return [_table(grid) for grid in find_grids(lines, recognise, hint)]
+
+
+@lru_cache(maxsize=256)
+def _recognised(
+    headings: tuple[str, ...], shapes: tuple[Shape, ...], pinned: tuple[tuple[str, str], ...]
+) -> tuple[Shape, Fields] | None:
+    found = ((shape, shape.columns(headings, dict(pinned))) for shape in shapes)
+    return next(((shape, fields) for shape, fields in found if set(shape.required) <= set(fields)), None)
 
 
 def no_table(file: str, lines: Sequence[Line], shape: Shape, pin: Pin) -> InputError:
@@ -53,26 +62,41 @@ def _table(grid: Grid[Shape]) -> Table[Shape]:
         grid, {name: index for name in grid.fields if (index := _column(grid, name)) is not None}, grid.layout.figures
     )
     rows = [table.row(record) for record in grid.records]
-    whole = [row for row in rows if _is_whole(row, grid.layout)]
-    known = _Known({_shape(row[name]) for row in whole for name in ("batch", "reference") if row[name]})
+    known, is_delimited = _Known(rows, grid.layout), grid.is_delimited
     for record, row in zip(grid.records, rows, strict=True):
-        if is_total(record.cells) and not (_is_whole(row, grid.layout) and _is_named(row)):
+        if _has_a_total(row) and not (_is_whole(row, grid.layout) and _is_named(row)):
             table.passed.append((row.line, "a total"))
-        elif not any(re.search(r"[^\W0]", cell) for cell in row.values()):
+        elif not _NOT_NOUGHT.search("".join(row.values())):
             table.passed.append((row.line, "an empty row"))
         elif _is_row(record, row, grid, known):
-            _check_cell_count(record, table)
+            if is_delimited:
+                _check_cell_count(record, table)
             table.rows.append(row)
         else:
             table.passed.append((row.line, "a title, footer or remark"))
     return table
 
 
+def _has_a_total(row: Row) -> bool:
+    return _says_total(shape_of("\n".join(row.cells)))
+
+
+@lru_cache(maxsize=1024)
+def _says_total(shape: bytes) -> bool:
+    return is_total(text_in(shape).split("\n"))
+
+
+@lru_cache(maxsize=1024)
+def _has_a_page_number(shape: bytes) -> bool:
+    return bool(_PAGE_NUMBER.search(text_in(shape)))
+
+
 def _column(grid: Grid[Shape], name: str) -> int | None:
     """Of two columns with a field's word, one may be empty, the other's copy, or text where figures belong."""
     found = grid.fields[name]
-    if len(found) > 1:
-        found = list({tuple(grid.values(index)): index for index in found if grid.values(index)}.values()) or found[:1]
+    if len(found) == 1:
+        return found[0]
+    found = list({tuple(grid.values(index)): index for index in found if grid.values(index)}.values()) or found[:1]
     if len(found) > 1 and name in grid.layout.figures:
         found = [index for index in found if any(map(is_figure, grid.values(index)))] or found
     beside_the_point = _COUNTS if name in grid.layout.figures else {"material", "product"} if name == "kind" else set()
@@ -93,10 +117,16 @@ def _column(grid: Grid[Shape], name: str) -> int | None:
     )
 
 
-class _Known(Struct, frozen=True):
+class _Known:
     """The shapes of the identifiers on a table's whole rows."""
 
-    shapes: set[str]
+    def __init__(self, rows: Sequence[Row], layout: Shape) -> None:
+        self._rows, self._layout = rows, layout
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        whole = (row for row in self._rows if _is_whole(row, self._layout))
+        return {_shape(row[name]) for row in whole for name in ("batch", "reference") if row[name]}
 
     def names(self, row: Row) -> int:
         return sum(_shape(row[name]) in self.shapes for name in ("batch", "reference") if row[name])
@@ -123,11 +153,12 @@ def _name(row: Mapping[str, str]) -> str:
 
 def _is_row(record: Record, row: Row, grid: Grid[Shape], known: _Known) -> bool:
     """Whether a line is a row, however damaged."""
-    shape, filled = grid.layout, [cell for cell in record.cells if cell]
-    figures = sum(is_figure(row[name]) or isinstance(row[name], Flawed) for name in shape.figures)
-    if filled[0].endswith(":") or _PAGE_NUMBER.search(row.line.text):
+    shape, filled, figures = grid.layout, list(filter(None, record.cells)), 0
+    for name in shape.figures:
+        figures += name in row and (is_figure(row[name]) or isinstance(row[name], Flawed))
+    if filled[0].endswith(":") or _has_a_page_number(shape_of(row.line.text)):
         return False
-    if grid.separator == ALIGNED and len(split(row.line, ALIGNED)) == 1:
+    if grid.separator == ALIGNED and "  " not in row.line.text.strip() and len(split(row.line, ALIGNED)) == 1:
         words = row.line.text.split()
         if sum(word.strip(".,:;").isalpha() for word in words) * 2 >= len(words) != len(grid.columns):
             return False
@@ -137,17 +168,18 @@ def _is_row(record: Record, row: Row, grid: Grid[Shape], known: _Known) -> bool:
         is_unlabelled_or_named = not row["batch"] or figures > 1
         return bool(figures and is_unlabelled_or_named) or bool(known.names(row))
     if row["reference"] and (row["kind"] or _shape(row["reference"]) in known.shapes):
-        is_damaged = any(re.match(r"\d", row[name]) for name in shape.figures) and bool(re.search(r"\d", _name(row)))
-        return bool(figures or is_damaged or _shape(row["reference"]) in known.shapes)
+        return bool(figures) or _has_a_damaged_figure(row, shape) or _shape(row["reference"]) in known.shapes
     is_labelled = any(re.search(r"[^\W\d_]{4}", cell) for cell in filled if cell not in (row["batch"], row["kind"]))
     is_in_a_batch = not row["batch"] or _shape(row["batch"]) in known.shapes
     return bool(figures) and is_in_a_batch and (bool(row["kind"]) or not is_labelled)
 
 
+def _has_a_damaged_figure(row: Row, shape: Shape) -> bool:
+    return any(re.match(r"\d", row[name]) for name in shape.figures) and bool(re.search(r"\d", _name(row)))
+
+
 def _check_cell_count(record: Record, table: Table[Shape]) -> None:
     grid, count = table.grid, len(record.cells)
-    if not grid.is_delimited:
-        return
     needed = [index for name, index in table.columns.items() if name in grid.layout.required]
     if count <= (max(needed) if "kind" in table.columns or "loss" in table.columns else min(needed)):
         cause = f"the row is cut short: it has {count} of {len(grid.columns)} cells"

@@ -16,7 +16,7 @@ _MATERIAL = ("material", "material component ingredient")
 _NO_QUANTITY = "% pct percent cent date price cost rate value fee charge expected target planned standard theoretical"
 
 
-class Shape(Struct, frozen=True):
+class Shape(Struct, frozen=True, eq=False):
     """One kind of table. A heading belongs to the first field with a word in it, unless it has an `ignored` word.
 
     `required` are the fields that it must have a column for, and `figures` those that hold numbers.

@@ -14,6 +14,16 @@ Span = tuple[int, int]
 _MARKS = ("\t", ";", ",", "|")
 _CELL = re.compile(r"\S+(?: \S+)*")
 _LONGEST_HEADER = 20_000
+_ALIKE = bytes.maketrans(b"023456789", b"111111111")
+
+
+def shape_of(text: str) -> bytes:
+    """A text with its digits made alike. Most of a table's lines share their shape with another."""
+    return text.encode("utf-8", "surrogatepass").translate(_ALIKE)
+
+
+def text_in(shape: bytes) -> str:
+    return shape.decode("utf-8", "surrogatepass")
 
 
 def separators_in(line: Line) -> Iterator[str]:
@@ -33,8 +43,8 @@ def split(line: Line, separator: str) -> list[str]:
     return _cleaned(next(csv.reader([line.text[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), []))
 
 
-def spans_of(line: Line) -> list[Span]:
-    return [cell.span() for cell in _CELL.finditer(line.text)]
+def spans_of(text: str) -> list[Span]:
+    return [cell.span() for cell in _CELL.finditer(text)]
 
 
 def split_record(lines: Sequence[Line], position: int, separator: str) -> tuple[list[str], int]:
@@ -52,14 +62,13 @@ def split_record(lines: Sequence[Line], position: int, separator: str) -> tuple[
 
 def _cleaned(cells: list[str]) -> list[str]:
     """Exports write `="007"` and `'007` to keep a spreadsheet from taking text for a number."""
-    return [re.sub(r"""^="(.*)"$|^'(\d.*)""", r"\1\2", " ".join(cell.split())) for cell in cells]
+    plain = [" ".join(cell.split()) for cell in cells]
+    return [re.sub(r"""^="(.*)"$|^'(\d.*)""", r"\1\2", cell) if cell[:1] in "='" else cell for cell in plain]
 
 
 def under_headings(line: Line, spans: Sequence[Span]) -> list[str]:
-    """Cells parted by spaces. Where their count does not tell, each goes to the heading nearest above it."""
-    cells, words = _CELL.findall(line.text), line.text.split()
-    if len(cells) == len(spans):
-        return cells
+    """Cells parted by spaces, whose count is not the header's. Each goes to the heading nearest above it."""
+    words = line.text.split()
     if len(words) == len(spans) and not line.page and line.text.index(words[0]) < spans[0][1]:
         return words
     placed: list[list[str]] = [[] for _ in spans]

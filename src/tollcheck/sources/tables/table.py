@@ -23,6 +23,8 @@ _TOTAL = re.compile(
 class Row(dict[str, str]):
     """A row's cells by field. A field with no column is empty."""
 
+    __slots__ = ("cells", "line", "table")
+
     line: Line
     cells: list[str]
     table: "Table[Any]"
@@ -48,8 +50,9 @@ class Table(Struct, Generic[Layout]):
         return self.grid.columns[self.columns[name]].heading
 
     def row(self, record: Record) -> Row:
-        cells = {name: record.cells[at] if at < len(record.cells) else "" for name, at in self.columns.items()}
-        row = Row({name: cell if name in self.figures else str(cell) for name, cell in cells.items()})
+        cells, row = record.cells, Row()
+        for name, at in self.columns.items():
+            row[name] = "" if at >= len(cells) else cells[at] if name in self.figures else str(cells[at])
         row.line, row.cells, row.table = record.line, record.cells, self
         return row
 
@@ -59,4 +62,4 @@ class Table(Struct, Generic[Layout]):
 
 
 def is_total(cells: Iterable[str]) -> bool:
-    return any(_TOTAL.match(cell) for cell in cells)
+    return any(map(_TOTAL.match, cells))
