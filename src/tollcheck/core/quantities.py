@@ -42,7 +42,7 @@ def total(quantities: Iterable[Decimal]) -> Decimal:
 
 def fits(quantity: Decimal, decimals: int) -> bool:
     """Whether the quantity can be written with so many decimals."""
-    return pow(10, decimals, quantity.as_integer_ratio()[1]) == 0
+    return quantity == quantity.to_integral_value() or pow(10, decimals, quantity.as_integer_ratio()[1]) == 0
 
 
 def plain(quantity: Decimal) -> str:

@@ -67,7 +67,7 @@ class Figures:
         rows: dict[int, Row] = {}
         for row, cell in cells:
             rows[id(row)] = row
-            figure = _written(cell) if cell and not isinstance(cell, Stored) else None
+            figure = _written(cell) if cell and not cell.isdigit() and not isinstance(cell, Stored) else None
             if figure and len(figure.values) == 1:
                 shown.setdefault(next(iter(figure.values)), (row, figure.digits))
         # Another column, such as a per cent, may show a decimal comma. A point there may be a date's or a code's.
@@ -111,15 +111,13 @@ class Figures:
             cause = f'{name} is "{row[name][:40]}", which is not a figure in a known unit'
             raise InputError(row.line, cause, "Correct the figure, or give the unit's factor under [conversions].")
         own = written or row.get("unit")
-        return value, (own and unit_of(own)) or self._column_unit(row.table, name)
+        return value, (own and unit_of(own)) or self._headed.get((id(row.table), name)) or self._head(row.table, name)
 
-    def _column_unit(self, table: Table[Any], name: str) -> str:
-        """Tables are told apart by `id`, which holds because their rows outlive the reading of them."""
-        if (key := (id(table), name)) not in self._headed:
-            column = table.grid.columns[table.columns[name]]
-            headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(table.grid.unit)
-            self._headed[key] = headed or self._measure.unit
-        return self._headed[key]
+    def _head(self, table: Table[Any], name: str) -> str:
+        """A column's unit, which is kept for its other cells."""
+        column = table.grid.columns[table.columns[name]]
+        headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(table.grid.unit)
+        return self._headed.setdefault((id(table), name), headed or self._measure.unit)
 
     def unit_in(self, heading: str) -> str:
         return _unit_in(heading, self._units, self._measure.unit) if heading else ""

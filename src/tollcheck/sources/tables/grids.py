@@ -16,8 +16,8 @@ from tollcheck.sources.tables.headers import (
     count_figures,
     may_be_in_header,
     readings,
-    separators_of_header,
 )
+from tollcheck.sources.tables.looks import Look, look_of
 from tollcheck.sources.tables.splitting import ALIGNED, SHEET, separators_in, split, split_record, under_headings
 
 
@@ -31,8 +31,6 @@ Fields = dict[str, list[int]]
 Recogniser = Callable[[list[str]], tuple[Layout, Fields] | None]
 
 _TALLEST_HEADER = 3
-_WORD = re.compile(r"\w")
-_DIGIT = re.compile(r"\d")
 _MOST_WRAPPED_LINES = 60
 _UNIT_OF_ALL = re.compile(
     r"\b(?:(?:weights|quantities|figures) (?:are )?(?:\w+ )?in|units? ?[:|])[\s|]*((?:metric )?[^\W\d]+)", re.I
@@ -42,6 +40,7 @@ _UNIT_OF_ALL = re.compile(
 class Record(Struct, frozen=True, gc=False):
     line: Line
     cells: list[str]
+    look: Look
 
 
 class Grid(Struct, Generic[Layout]):
@@ -80,22 +79,23 @@ def find_grids(lines: Sequence[Line], recognise: Recogniser[Layout], hint: re.Pa
         line, taken = lines[position], 1
         if grid and line.sheet != grid.header[0].sheet:
             grid = None
-        cells = split(line, grid.separator) if grid else []
-        may_head = separators_of_header(line) or '"' in line.text
-        if not _WORD.search(line.text):
+        look = look_of(line)
+        cells = look.cells(line, grid.separator) if grid else []
+        may_head = look.header_separators or look.has_quote
+        if not look.is_written:
             pass
         elif may_head and count_figures(cells) < 2 and (found := _grid_at(lines, position, recognise, hint)):
             _add_title(found, lines[max(0, position - 12) : position], grids[-1] if grids else None)
             grids.append(grid := found)
             taken = len(found.header)
-        elif grid is None or (not _DIGIT.search(line.text) and _heads_another_table(lines, position, cells, grid)):
+        elif grid is None or (not look.has_digit and _heads_another_table(lines, position, cells, grid)):
             grid = None
         else:
             if grid.separator == ALIGNED and len(cells) != len(grid.columns):
                 cells = under_headings(line, [column.span for column in grid.columns])
-            elif '"' in line.text and grid.is_delimited:
+            elif look.has_quote and grid.is_delimited:
                 cells, taken = split_record(lines, position, grid.separator)
-            grid.records.append(Record(line, cells))
+            grid.records.append(Record(line, cells, look))
         position += taken
     return grids
 
@@ -135,7 +135,7 @@ def _grid_at(
     near = [each for each in lines[position : position + _TALLEST_HEADER] if each.sheet == first.sheet]
     if not any(hint.search(each.text) for each in near):
         return None
-    for separator in separators_of_header(first):
+    for separator in look_of(first).header_separators:
         block = [first, *takewhile(partial(_goes_on, separator=separator), near[1:])]
         # A line that is a header by itself is found when its turn comes, and what is over it gives only units.
         later = (_headed_by([each], separator, recognise) for each in block[1:])
@@ -160,7 +160,7 @@ def _with_wrapped_headings(lines: Sequence[Line], position: int, recognise: Reco
 
 
 def _goes_on(line: Line, separator: str) -> bool:
-    return not _DIGIT.search(line.text) and may_be_in_header(line, separator)
+    return not look_of(line).has_digit and may_be_in_header(line, separator)
 
 
 def _headed_by(header: Sequence[Line], separator: str, recognise: Recogniser[Layout]) -> Grid[Layout] | None:

@@ -7,8 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, field
 
 from tollcheck.core.places import Line
-from tollcheck.sources.formats.cells import SheetRow
-from tollcheck.sources.tables.splitting import ALIGNED, SHEET, Span, separators_in, shape_of, spans_of, split, text_in
+from tollcheck.sources.tables.splitting import ALIGNED, Span, spans_of, split
 
 _FIGURE_OR_DATE = re.compile(r"[-(]?\d[\d.,'’/: -]*\)?")
 
@@ -41,19 +40,6 @@ def may_be_in_header(line: Line, separator: str) -> bool:
     filled = [cell for cell in cells if re.search(r"[\w%]", cell)]
     is_indented = line.text.startswith(" " * 8) if separator == ALIGNED else not "".join(cells[:1])
     return not count_figures(cells) and (len(filled) > 1 or (bool(filled) and is_indented))
-
-
-def separators_of_header(line: Line) -> Sequence[str]:
-    """The separators with which a line may be in a header."""
-    if isinstance(line, SheetRow):
-        return [SHEET] if may_be_in_header(line, SHEET) else []
-    return _separators_of_shape(shape_of(line.text))
-
-
-@lru_cache(maxsize=1024)
-def _separators_of_shape(shape: bytes) -> tuple[str, ...]:
-    line = Line("", 0, text_in(shape))
-    return tuple(separator for separator in separators_in(line) if may_be_in_header(line, separator))
 
 
 def columns_of(lines: Sequence[Line], separator: str) -> list[Column]:

@@ -11,13 +11,14 @@ from tollcheck.sources.formats.cells import Flawed
 from tollcheck.sources.tables.figures import is_figure
 from tollcheck.sources.tables.grids import Fields, Grid, Record, find_grids
 from tollcheck.sources.tables.headers import columns_of, words_of
+from tollcheck.sources.tables.looks import Look
 from tollcheck.sources.tables.shapes import Shape
-from tollcheck.sources.tables.splitting import ALIGNED, separators_in, shape_of, split, text_in
+from tollcheck.sources.tables.splitting import ALIGNED, separators_in
 from tollcheck.sources.tables.table import Row, Table, is_total
 
 _HINT = r"batch|lot|run|job|ref|note|doc"
 _COUNTS = {"bags", "sacks", "drums", "pallets", "rolls", "coils", "cartons", "boxes", "bales", "packages"}
-_NOT_NOUGHT = re.compile(r"[^\W0]")
+_MOST_LOOKS = 500
 _PAGE_NUMBER = re.compile(r"\b(?:page|sheet) \d+(?: of \d|/\d|\s*$)", re.I)
 
 
@@ -62,33 +63,38 @@ def _table(grid: Grid[Shape]) -> Table[Shape]:
         grid, {name: index for name in grid.fields if (index := _column(grid, name)) is not None}, grid.layout.figures
     )
     rows = [table.row(record) for record in grid.records]
-    known, is_delimited = _Known(rows, grid.layout), grid.is_delimited
+    known = _Known(rows, grid.layout)
+    header = tuple([line.text for line in grid.header])
+    sound = _sound_looks(grid.layout, header, grid.separator, tuple(table.columns.items()))
     for record, row in zip(grid.records, rows, strict=True):
-        if _has_a_total(row) and not (_is_whole(row, grid.layout) and _is_named(row)):
+        if record.look in sound:
+            table.rows.append(row)
+        elif is_total(record.cells) and not (_is_whole(row, grid.layout) and _is_named(row)):
             table.passed.append((row.line, "a total"))
-        elif not _NOT_NOUGHT.search("".join(row.values())):
+        elif not any(re.search(r"[^\W0]", cell) for cell in row.values()):
             table.passed.append((row.line, "an empty row"))
         elif _is_row(record, row, grid, known):
-            if is_delimited:
-                _check_cell_count(record, table)
+            _check_cell_count(record, table)
             table.rows.append(row)
+            if len(sound) < _MOST_LOOKS and _stands_for_its_like(record, row, grid.layout):
+                sound.add(record.look)
         else:
             table.passed.append((row.line, "a title, footer or remark"))
     return table
 
 
-def _has_a_total(row: Row) -> bool:
-    return _says_total(shape_of("\n".join(row.cells)))
+@lru_cache(maxsize=64)
+def _sound_looks(shape: Shape, header: tuple[str, ...], separator: str, columns: tuple[object, ...]) -> set[Look]:
+    """The looks of the lines that have proved to be rows under such a header. The caller adds to them."""
+    return set()
 
 
-@lru_cache(maxsize=1024)
-def _says_total(shape: bytes) -> bool:
-    return is_total(text_in(shape).split("\n"))
-
-
-@lru_cache(maxsize=1024)
-def _has_a_page_number(shape: bytes) -> bool:
-    return bool(_PAGE_NUMBER.search(text_in(shape)))
+def _stands_for_its_like(record: Record, row: Row, shape: Shape) -> bool:
+    """Whether it would be a row with any other digits, and among any other rows."""
+    if row.line.sheet or row.line.page or record.look.has_quote or not _is_whole(row, shape):
+        return False
+    has_bare_figures = all(row[name].isdigit() for name in shape.figures if row[name])
+    return has_bare_figures and any(map(str.isalpha, "".join(row.values())))
 
 
 def _column(grid: Grid[Shape], name: str) -> int | None:
@@ -153,12 +159,11 @@ def _name(row: Mapping[str, str]) -> str:
 
 def _is_row(record: Record, row: Row, grid: Grid[Shape], known: _Known) -> bool:
     """Whether a line is a row, however damaged."""
-    shape, filled, figures = grid.layout, list(filter(None, record.cells)), 0
-    for name in shape.figures:
-        figures += name in row and (is_figure(row[name]) or isinstance(row[name], Flawed))
-    if filled[0].endswith(":") or _has_a_page_number(shape_of(row.line.text)):
+    shape, filled = grid.layout, [cell for cell in record.cells if cell]
+    figures = sum(is_figure(row[name]) or isinstance(row[name], Flawed) for name in shape.figures if name in row)
+    if filled[0].endswith(":") or _PAGE_NUMBER.search(row.line.text):
         return False
-    if grid.separator == ALIGNED and "  " not in row.line.text.strip() and len(split(row.line, ALIGNED)) == 1:
+    if grid.separator == ALIGNED and len(record.look.aligned) == 1:
         words = row.line.text.split()
         if sum(word.strip(".,:;").isalpha() for word in words) * 2 >= len(words) != len(grid.columns):
             return False
@@ -180,6 +185,8 @@ def _has_a_damaged_figure(row: Row, shape: Shape) -> bool:
 
 def _check_cell_count(record: Record, table: Table[Shape]) -> None:
     grid, count = table.grid, len(record.cells)
+    if not grid.is_delimited:
+        return
     needed = [index for name, index in table.columns.items() if name in grid.layout.required]
     if count <= (max(needed) if "kind" in table.columns or "loss" in table.columns else min(needed)):
         cause = f"the row is cut short: it has {count} of {len(grid.columns)} cells"

@@ -14,16 +14,6 @@ Span = tuple[int, int]
 _MARKS = ("\t", ";", ",", "|")
 _CELL = re.compile(r"\S+(?: \S+)*")
 _LONGEST_HEADER = 20_000
-_ALIKE = bytes.maketrans(b"023456789", b"111111111")
-
-
-def shape_of(text: str) -> bytes:
-    """A text with its digits made alike. Most of a table's lines share their shape with another."""
-    return text.encode("utf-8", "surrogatepass").translate(_ALIKE)
-
-
-def text_in(shape: bytes) -> str:
-    return shape.decode("utf-8", "surrogatepass")
 
 
 def separators_in(line: Line) -> Iterator[str]:

@@ -52,7 +52,8 @@ class Table(Struct, Generic[Layout]):
     def row(self, record: Record) -> Row:
         cells, row = record.cells, Row()
         for name, at in self.columns.items():
-            row[name] = "" if at >= len(cells) else cells[at] if name in self.figures else str(cells[at])
+            cell = cells[at] if at < len(cells) else ""
+            row[name] = cell if type(cell) is str or name in self.figures else str(cell)
         row.line, row.cells, row.table = record.line, record.cells, self
         return row
 

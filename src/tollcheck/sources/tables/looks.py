@@ -1,0 +1,51 @@
+"""What can be told of a line whatever its digits are. Most of a table's lines look like another."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from tollcheck.core.places import Line
+from tollcheck.sources.formats.cells import SheetRow
+from tollcheck.sources.tables.headers import may_be_in_header
+from tollcheck.sources.tables.splitting import ALIGNED, separators_in, spans_of, split
+
+_ALIKE = bytes.maketrans(b"023456789", b"111111111")
+_LONGEST_REMEMBERED = 400
+
+
+class Look(Struct, frozen=True, eq=False, gc=False):
+    """Lines that differ only in their digits share one look, while it is remembered.
+
+    `header_separators` are those with which the line may be in a header. `aligned` are its cells, if spaces part them.
+    """
+
+    is_written: bool
+    has_digit: bool
+    has_quote: bool
+    header_separators: tuple[str, ...]
+    aligned: tuple[slice, ...]
+
+    def cells(self, line: Line, separator: str) -> list[str]:
+        return [line.text[at] for at in self.aligned] if separator == ALIGNED else split(line, separator)
+
+
+def look_of(line: Line) -> Look:
+    if isinstance(line, SheetRow) or len(line.text) > _LONGEST_REMEMBERED:
+        return _look(line)
+    return _look_of_shape(line.text.encode("utf-8", "surrogatepass").translate(_ALIKE))
+
+
+@lru_cache(maxsize=2048)
+def _look_of_shape(shape: bytes) -> Look:
+    return _look(Line("", 0, shape.decode("utf-8", "surrogatepass")))
+
+
+def _look(line: Line) -> Look:
+    return Look(
+        bool(re.search(r"\w", line.text)),
+        bool(re.search(r"\d", line.text)),
+        '"' in line.text,
+        tuple(separator for separator in separators_in(line) if may_be_in_header(line, separator)),
+        () if isinstance(line, SheetRow) else tuple(slice(*span) for span in spans_of(line.text)),
+    )
