@@ -258,7 +258,7 @@ def test_without_the_extra_a_scan_says_what_to_install(monkeypatch: pytest.Monke
 def test_too_many_pages_are_refused() -> None:
     dot = Image.new("1", (8, 8))
     (error,) = read(saved(dot, "TIFF", save_all=True, append_images=[dot] * MAX_SCANNED_PAGES)).unread
-    assert f"more than {MAX_SCANNED_PAGES}" in error.cause
+    assert MAX_SCANNED_PAGES.cause in error.cause
 
 
 @pytest.mark.parametrize("data", [text_pdf(NOTE), scan(NOTE), scan(NOTE, kind="TIFF")], ids=["PDF", "PNG", "TIFF"])
@@ -271,7 +271,7 @@ def test_there_is_no_image_of_a_page_that_is_not_there(data: bytes, page: int) -
 @needs_ocr
 def test_too_many_pixels_are_refused() -> None:
     (error,) = read(saved(Image.new("1", (10_000, 9_000), 1))).unread
-    assert "million pixels" in error.cause
+    assert "80,000,000 pixels" in error.cause
 
 
 def exif_turned() -> bytes:

@@ -7,8 +7,9 @@ from contextlib import AbstractContextManager
 from decimal import Decimal
 from functools import lru_cache
 
+from tollcheck.core.limits import MAX_DIGITS as MAX_DIGITS
+
 ZERO = Decimal(0)
-MAX_DIGITS = 24
 MAX_DECIMALS = 6
 
 _EXACT = decimal.Context(prec=120, traps=[decimal.Inexact, decimal.InvalidOperation, decimal.DivisionByZero])

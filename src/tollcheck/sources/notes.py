@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from os import DirEntry
+from os.path import isdir, realpath
 from pathlib import Path
 
 from msgspec import Struct, field
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_FOLDER_DEPTH, MAX_MAIL_DEPTH
 from tollcheck.core.places import Document, Line
 from tollcheck.core.records import Pin
 from tollcheck.sources import pages
@@ -18,7 +20,7 @@ from tollcheck.sources.pages.papers import blank
 from tollcheck.sources.tables.rows import find_tables
 from tollcheck.sources.tables.shapes import BATCH_ROWS
 
-MAX_NESTING = 5
+MAX_NESTING = MAX_MAIL_DEPTH
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "ehthumbs.db", "icon\r"}
 _CONSUMED = re.compile(r"\b(?:consum|used|processed)", re.I)
 _MOST_BYTES_WAITING = 200_000_000
@@ -28,6 +30,11 @@ PageProgress = Callable[[int, int], None]
 
 def is_system_file(path: Path | DirEntry[str]) -> bool:
     return path.name.startswith((".", "~$")) or path.name.casefold() in _SYSTEM_FILES
+
+
+def is_folder(path: Path) -> bool:
+    """Unlike `Path.is_dir`, it raises nothing. Reading the path as a file then tells what is wrong."""
+    return isdir(path)  # noqa: PTH112
 
 
 class Notes(Struct):
@@ -44,11 +51,13 @@ def read_paperwork(top: Path, not_evidence: Collection[Path], progress: PageProg
     if not top.exists():
         raise InputError(str(top), "there is no such file or folder", "Check the path of the notes.")
     reader = _Reader({read_blob(path).data for path in not_evidence}, progress)
-    own = {path.resolve() for path in not_evidence}
+    own = set(map(realpath, not_evidence))
     for path in walk(top):
         if is_system_file(path) and path != top:
             reader.notes.skipped.append(str(path))
-        elif path.resolve() not in own:
+        elif len(path.parts) - len(top.parts) > MAX_FOLDER_DEPTH and is_folder(path):
+            reader.notes.unread.append(too_deep(path))
+        elif realpath(path) not in own:
             reader.add_file(path)
     return reader.finish()
 
@@ -85,7 +94,7 @@ class _Reader:
         from tollcheck.sources.formats.mail import read_mail
 
         if depth > MAX_NESTING:
-            raise blob.error(f"mail is nested over {MAX_NESTING} deep", "Save the inner message by itself.")
+            raise blob.error(MAX_NESTING.cause, "Save the inner message by itself.")
         lines, attachments = read_mail(blob)
         self._keep(lines)
         for attachment in attachments:
@@ -127,16 +136,20 @@ def _is_a_statement(lines: Sequence[Line]) -> bool:
     return False
 
 
+def too_deep(folder: Path) -> InputError:
+    return InputError(str(folder), MAX_FOLDER_DEPTH.cause, "Move what it holds to a folder further up.")
+
+
 def walk(top: Path) -> Iterator[Path]:
-    """Every file at any depth, in a fixed order. A folder that is linked twice is entered once."""
-    waiting, entered = [top], set()
+    """Every file, and every folder that is locked or too deep, in a fixed order. None is entered twice by links."""
+    waiting, entered = [(top, 0)], set()
     while waiting:
-        path = waiting.pop()
-        if not path.is_dir() or (is_system_file(path) and path != top):
+        path, depth = waiting.pop()
+        if not is_folder(path) or (is_system_file(path) and path != top) or depth > MAX_FOLDER_DEPTH:
             yield path
-        elif path.resolve() not in entered:
-            entered.add(path.resolve())
+        elif (real := realpath(path)) not in entered:
+            entered.add(real)
             try:
-                waiting.extend(sorted(path.iterdir(), reverse=True))
+                waiting.extend((each, depth + 1) for each in sorted(path.iterdir(), reverse=True))
             except OSError:
                 yield path

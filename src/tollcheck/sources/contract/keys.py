@@ -1,19 +1,22 @@
 """A table of TOML or JSON, whose values are checked as they are taken."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any
 
 from tollcheck.core.errors import InputError
-from tollcheck.core.quantities import MAX_DIGITS
+from tollcheck.core.limits import MAX_DIGITS, MAX_KEY_DEPTH
 from tollcheck.sources.formats.blobs import read_blob
 from tollcheck.sources.formats.text import decode
 
 FORMAT_VERSION = 1
+_NAME_AND_DOT = r"""[ \t]*+(?:[\w-]++|"[^"\n]{0,999}+"|'[^'\n]{0,999}+')[ \t]*+\."""
+_DEEP_KEY = rf"(?:^|[\[{{,])(?:{_NAME_AND_DOT}){{{MAX_KEY_DEPTH}}}"
 _SEE = "`tollcheck init DIR` writes a contract that explains every key."
 
 
@@ -58,7 +61,9 @@ class Keys:
         if isinstance(value, bool) or not isinstance(value, (int, Decimal)):
             raise self.error(key, "is not a number", "Write it in digits, with no quotation marks.")
         number = Decimal(value)
-        if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15 or len(str(number)) > MAX_DIGITS:
+        if len(str(number)) > MAX_DIGITS:
+            raise self.error(key, f"is {MAX_DIGITS.cause}", "Correct the figure.")
+        if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15:
             raise self.error(key, "is out of range", "Give a number of 0 or more, with at most 15 digits.")
         return number
 
@@ -77,15 +82,35 @@ class Keys:
 
 def parse(file: str, text: str, language: str) -> Keys:
     try:
-        if language == "TOML":
-            import tomllib
-
-            return Keys(file, tomllib.loads(text, parse_float=Decimal))
-        return Keys(file, json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once))
+        values = _toml(text) if language == "TOML" else _json(text)
+        _check_depth(values)
     except (ValueError, ArithmeticError) as error:
         raise InputError(file, f"this is not valid {language}: {error}", "Correct it at that place.") from error
     except RecursionError as error:
-        raise InputError(file, "the file is nested too deeply", _SEE) from error
+        raise InputError(file, MAX_KEY_DEPTH.cause, _SEE) from error
+    return Keys(file, values)
+
+
+def _toml(text: str) -> object:
+    import tomllib
+
+    # The library takes time and memory by the square of a dotted key's length.
+    if re.search(_DEEP_KEY, text, re.M):
+        raise RecursionError
+    return tomllib.loads(text, parse_float=Decimal)
+
+
+def _json(text: str) -> object:
+    return json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once)
+
+
+def _check_depth(values: object) -> None:
+    level: list[Any] = [values] if isinstance(values, dict) else []
+    for _ in range(MAX_KEY_DEPTH):
+        inner = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [each for each in inner if type(each) in (dict, list)]):
+            return
+    raise RecursionError
 
 
 def read_site_file(path: Path) -> Keys:

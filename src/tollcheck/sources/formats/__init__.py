@@ -54,7 +54,7 @@ def text_of(blob: Blob) -> str:
     if _HTML.match(text):
         from tollcheck.sources.formats.html import html_as_text
 
-        return html_as_text(text)
+        return html_as_text(text, blob)
     return text
 
 

@@ -6,8 +6,7 @@ from stat import S_ISREG
 from msgspec import Struct
 
 from tollcheck.core.errors import InputError
-
-MAX_BYTES = 200_000_000
+from tollcheck.core.limits import MAX_FILE_BYTES
 
 
 class Blob(Struct, frozen=True):
@@ -32,8 +31,8 @@ def read_blob(path: Path, *, first: int | None = None) -> Blob:
         status = path.stat()
         if not S_ISREG(status.st_mode):
             raise FileNotFoundError(name)
-        if first is None and status.st_size > MAX_BYTES:
-            raise InputError(name, f"the file is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+        if first is None and status.st_size > MAX_FILE_BYTES:
+            raise InputError(name, MAX_FILE_BYTES.cause, "Split it into smaller files.")
         with path.open("rb", buffering=0) as file:
             return Blob(name, file.readall() if first is None else file.read(first))
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:

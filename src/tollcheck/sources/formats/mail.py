@@ -1,10 +1,12 @@
 """A MIME message as its own lines, and its attachments."""
 
 from collections.abc import Iterator
-from email import policy
 from email.message import EmailMessage
 from email.parser import BytesParser
+from email.policy import EmailPolicy
+from typing import Any
 
+from tollcheck.core.limits import MAX_LINE_LENGTH, MAX_MAIL_LINES
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.blobs import Blob
 from tollcheck.sources.formats.html import html_as_text
@@ -15,10 +17,25 @@ _NOT_PAPERWORK = ("signature", "calendar", "vcard")
 _LARGEST_LOGO = 30_000
 
 
+class _LongHeader(Exception):
+    pass
+
+
+class _Policy(EmailPolicy):
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        """The library takes time by the square of a header's length."""
+        if len(value) > MAX_LINE_LENGTH:
+            raise _LongHeader
+        return super().header_fetch_parse(name, value)
+
+
 def read_mail(blob: Blob) -> tuple[tuple[Line, ...], list[Blob]]:
     """Line numbers count the message as it is shown: its five main headers, an empty line, and the body."""
+    if max(blob.data.count(b"\n"), blob.data.count(b"\r")) > MAX_MAIL_LINES:
+        raise blob.error(MAX_MAIL_LINES.cause, "Save its text and its attachments by themselves.")
     try:
-        message = BytesParser(EmailMessage, policy=policy.default).parsebytes(blob.data.removeprefix(b"\xef\xbb\xbf"))
+        parser: BytesParser[Any] = BytesParser(EmailMessage, policy=_Policy())
+        message = parser.parsebytes(blob.data.removeprefix(b"\xef\xbb\xbf"))
         headers = [f"{name}: {' '.join(str(message[name]).split())}" for name in _HEADERS if message[name]]
         texts, attachments = [], []
         for number, part in enumerate(_parts(message), 1):
@@ -27,6 +44,8 @@ def read_mail(blob: Blob) -> tuple[tuple[Line, ...], list[Blob]]:
             elif _is_paperwork(part):
                 name = part.get_filename() or f"part {number}"
                 attachments.append(Blob(blob.file, _bytes(part), f"{blob.part} > {name}" if blob.part else name))
+    except _LongHeader as error:
+        raise blob.error(f"a header is {MAX_LINE_LENGTH.cause}", "Save its text by itself.") from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise blob.error("the mail is damaged", "Save it from the mail program again.") from error
     if any(type(each).__name__.endswith("BoundaryNotFoundDefect") for each in message.defects):
@@ -65,4 +84,4 @@ def _bytes(part: EmailMessage) -> bytes:
 
 def _text(part: EmailMessage, blob: Blob) -> str:
     text: str = part.get_content() if part.get_content_charset() else decode(Blob(blob.file, _bytes(part), blob.part))
-    return html_as_text(text) if part.get_content_subtype() == "html" else text
+    return html_as_text(text, blob) if part.get_content_subtype() == "html" else text

@@ -1,18 +1,19 @@
 """Text as located lines."""
 
+from collections.abc import Iterable
 from itertools import count, repeat
 
 from charset_normalizer import from_bytes
 
+from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_LINE_LENGTH, MAX_LINES, MAX_TEXT_BYTES
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.blobs import Blob
 
-MAX_BYTES = 50_000_000
-
 
 def decode(blob: Blob) -> str:
-    if len(blob.data) > MAX_BYTES:
-        raise blob.error(f"the text is over {MAX_BYTES // 10**6} MB", "Split it into smaller files.")
+    if len(blob.data) > MAX_TEXT_BYTES:
+        raise blob.error(MAX_TEXT_BYTES.cause, "Split it into smaller files.")
     # ASCII is named because the library then spares itself the guess at a language.
     # Bytes that are sound UTF-8 are UTF-8, however like Western prose they would read as Windows-1252.
     matches = from_bytes(blob.data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"])
@@ -28,5 +29,16 @@ def with_plain_line_ends(text: str) -> str:
 
 
 def split_lines(text: str, blob: Blob) -> tuple[Line, ...]:
-    texts = with_plain_line_ends(text).split("\n")
-    return tuple(map(Line, repeat(blob.file), count(1), texts, repeat(blob.part)))
+    texts = with_plain_line_ends(text).split("\n", MAX_LINES)
+    if len(texts) > MAX_LINES and texts[-1]:
+        raise blob.error(MAX_LINES.cause, "Split it into smaller files.")
+    lines = tuple(map(Line, repeat(blob.file), count(1), texts, repeat(blob.part)))
+    if len(text) > MAX_LINE_LENGTH:
+        check_lengths(lines)
+    return lines
+
+
+def check_lengths(lines: Iterable[Line]) -> None:
+    for line in lines:
+        if len(line.text) > MAX_LINE_LENGTH:
+            raise InputError(line, MAX_LINE_LENGTH.cause, "Shorten it, or save the file again with its line breaks.")

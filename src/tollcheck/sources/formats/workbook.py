@@ -1,7 +1,6 @@
 """XLSX, XLS and ODS as one line a row."""
 
 import io
-import zipfile
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -9,22 +8,26 @@ from decimal import Decimal
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_CELLS, MAX_DIGITS, MAX_LINES
 from tollcheck.core.quantities import plain
 from tollcheck.sources.formats.blobs import Blob
 from tollcheck.sources.formats.cell_marks import Mark, Marks, marks_of, may_change_a_quantity
 from tollcheck.sources.formats.cells import Flawed, SheetRow, Stored
+from tollcheck.sources.formats.extent import limit_passed
+from tollcheck.sources.formats.text import check_lengths
 
-MAX_UNPACKED_BYTES = 500_000_000
-MAX_CELLS = 20_000_000
+_SHORTEN = "Delete its unused rows and columns, or export a shorter period."
 
 
 def read_workbook(blob: Blob, inspect_cells: bool) -> tuple[SheetRow, ...]:
     try:
-        _check_size(blob)
+        if blob.data.startswith(b"PK") and (limit := limit_passed(blob.data)):
+            raise blob.error(limit.cause, _SHORTEN)
         book = CalamineWorkbook.from_filelike(io.BytesIO(blob.data))
-        return tuple(
-            _rows(book, blob, marks_of(blob.data) if inspect_cells or may_change_a_quantity(blob.data) else {})
-        )
+        marks = marks_of(blob) if inspect_cells or may_change_a_quantity(blob.data) else {}
+        rows = tuple(_rows(book, blob, marks))
+        check_lengths(rows)
+        return rows
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A damaged file can make the parsers raise anything, a Rust panic too.
@@ -35,25 +38,19 @@ def read_workbook(blob: Blob, inspect_cells: bool) -> tuple[SheetRow, ...]:
         raise blob.error(cause, remedy) from error
 
 
-def _check_size(blob: Blob) -> None:
-    if blob.data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(blob.data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                cause = f"the file unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB"
-                raise blob.error(cause, "Export a shorter period.")
-
-
 def _rows(book: CalamineWorkbook, blob: Blob, marks: Marks) -> Iterator[SheetRow]:
+    rows = spanned = 0
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = book.get_sheet_by_name(about.name)
-        height, width = sheet.end or (0, 0)
-        if height * width > MAX_CELLS:
-            cause = f"sheet {about.name} spans over {MAX_CELLS:,} cells"
-            raise blob.error(cause, "Delete its unused rows and columns, or export a shorter period.")
         marked = marks.get(about.name, {})
-        widest = max((column + 1 for _, column in marked), default=0)
+        height, width = (each + 1 for each in sheet.end or (-1, -1))
+        # Only a flaw makes an empty cell count.
+        widest = max((column + 1 for (_, column), mark in marked.items() if mark.flaw), default=0)
+        rows, spanned = rows + height, spanned + height * max(width, widest)
+        if rows > MAX_LINES or spanned > MAX_CELLS:
+            raise blob.error(f"sheet {about.name}: {(MAX_LINES if rows > MAX_LINES else MAX_CELLS).cause}", _SHORTEN)
         for row, values in enumerate(sheet.to_python(skip_empty_area=False)):
             padded = [*values, *[""] * (widest - len(values))]
             cells = tuple(_cell(value, marked.get((row, column))) for column, value in enumerate(padded))
@@ -68,6 +65,8 @@ def _cell(value: object, mark: Mark | None) -> str:
         text = _cell(value, mark._replace(is_struck=False))
         return f"~~{text}~~" if isinstance(text, Stored) else text
     if isinstance(value, int | float) and not isinstance(value, bool):
+        if not abs(value) < 10**MAX_DIGITS:
+            return Flawed(MAX_DIGITS.cause)
         # A sheet shows 15 digits, and leaves binary dust beyond them and beyond the ninth decimal.
         number = Decimal(f"{round(value, 9):.15g}")
         if mark and mark.is_per_cent:

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from PIL import Image, ImageFile, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
-from tollcheck.sources.pages.papers import MAX_PIXELS, MAX_SCANNED_PAGES, Unreadable, damaged, too_large, too_many
+from tollcheck.core.limits import MAX_PIXELS, MAX_SCANNED_PAGES
+from tollcheck.sources.pages.papers import Unreadable, damaged, too_large, too_many
 
 _DECODING_FAULTS = (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, struct.error)
 _ORIENTATION_TAG = 0x0112

@@ -1,16 +1,13 @@
-"""What goes in and what comes out, the limits, and the wording of each refusal."""
+"""What goes in and what comes out, and the wording of each refusal."""
 
 import re
 
 from msgspec import Struct
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_PIXELS
+from tollcheck.core.limits import MAX_SCANNED_PAGES as MAX_SCANNED_PAGES
 from tollcheck.core.places import Line
-
-MAX_PAGES = 2000
-MAX_SCANNED_PAGES = 500
-MAX_PIXELS = 80_000_000
-MAX_CHARACTERS = 100_000
 
 _IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")
 _PDF_HEADER = re.compile(rb"%PDF-\d")
@@ -59,11 +56,11 @@ def needs_ocr() -> Unreadable:
 
 
 def too_many(what: str, limit: int) -> Unreadable:
-    return Unreadable(f"the file has more than {limit} {what}", "Split it into smaller files.")
+    return Unreadable(f"over the limit of {limit:,} {what} in a file", "Split it into smaller files.")
 
 
 def too_large() -> Unreadable:
-    return Unreadable(f"the image has more than {MAX_PIXELS // 10**6} million pixels", "Scan it again at 300 dpi.")
+    return Unreadable(MAX_PIXELS.cause, "Scan it again at 300 dpi.")
 
 
 def is_pdf(data: bytes) -> bool:

@@ -9,11 +9,12 @@ import pypdfium2.raw as raw
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tollcheck.core.limits import MAX_PAGES, MAX_PIXELS
 from tollcheck.core.places import Box
 from tollcheck.sources.pages.annotations import Annotations, flatten, unprinted
 from tollcheck.sources.pages.drawing import drawing_of, marked
 from tollcheck.sources.pages.frames import Frame, overlap
-from tollcheck.sources.pages.papers import MAX_PAGES, MAX_PIXELS, Unreadable, damaged, too_large, too_many
+from tollcheck.sources.pages.papers import Unreadable, damaged, too_large, too_many
 from tollcheck.sources.pages.text_layer import facing, glyphs_of, words_of
 from tollcheck.sources.pages.words import UNREAD_INK, Word
 

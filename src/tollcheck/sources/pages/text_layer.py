@@ -13,8 +13,9 @@ import pypdfium2.raw as raw
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tollcheck.core.limits import MAX_CHARACTERS
 from tollcheck.sources.pages.frames import Frame, Point, Rectangle
-from tollcheck.sources.pages.papers import MAX_CHARACTERS, Unreadable
+from tollcheck.sources.pages.papers import Unreadable
 from tollcheck.sources.pages.rows import rows_of
 from tollcheck.sources.pages.words import UNREAD_INK, Word, union
 
@@ -44,7 +45,7 @@ class Glyph(Struct, frozen=True):
 def glyphs_of(page: pdfium.PdfPage, frame: Frame) -> list[Glyph]:
     with closing(page.get_textpage()) as text:
         if text.count_chars() > MAX_CHARACTERS:
-            raise Unreadable(f"more than {MAX_CHARACTERS} characters on one page", "Print it on smaller pages.")
+            raise Unreadable(MAX_CHARACTERS.cause, "Print it on smaller pages.")
         glyphs = (_glyph(text, index) for index in range(text.count_chars()))
         return [glyph for glyph in glyphs if glyph and glyph.size > 0 and frame.shows(glyph.bounds)]
 

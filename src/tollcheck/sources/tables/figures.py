@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_DIGITS
 from tollcheck.core.quantities import UNITS, ZERO, fits, plain, unit_of, values_of
 from tollcheck.core.records import Measure
 from tollcheck.sources.formats.cells import Flawed, Stored
@@ -150,7 +151,9 @@ def _without_plain_digits(row: Row, name: str) -> Decimal:
 
 
 def _not_a_figure(row: Row, name: str) -> InputError:
-    return InputError(row.line, f'{name} is "{row[name][:40]}", which is not a figure', "Correct the figure.")
+    is_too_long = (figure := _FIGURE.fullmatch(row[name])) and len(figure[2]) > MAX_DIGITS
+    fault = MAX_DIGITS.cause if is_too_long else "not a figure"
+    return InputError(row.line, f'{name} is "{row[name][:40]}", which is {fault}', "Correct the figure.")
 
 
 @lru_cache(maxsize=64)

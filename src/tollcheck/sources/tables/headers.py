@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct, field
 
+from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_COLUMNS
 from tollcheck.core.places import Line
 from tollcheck.sources.tables.splitting import ALIGNED, Span, spans_of, split
 
@@ -44,6 +46,9 @@ def may_be_in_header(line: Line, separator: str) -> bool:
 
 def columns_of(lines: Sequence[Line], separator: str) -> list[Column]:
     """Alike headers share their columns, which must therefore not be changed."""
+    for line in lines:
+        if len(line.text) > MAX_COLUMNS and sum(map(bool, split(line, separator))) > MAX_COLUMNS:
+            raise InputError(line, MAX_COLUMNS.cause, "Leave out the columns that are not needed.")
     if separator == ALIGNED:
         return _by_position(tuple([line.text for line in lines]))
     return _by_index([split(line, separator) for line in lines])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_LINE_LENGTH
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.cells import SheetRow
 
@@ -13,13 +14,12 @@ Span = tuple[int, int]
 
 _MARKS = ("\t", ";", ",", "|")
 _CELL = re.compile(r"\S+(?: \S+)*")
-_LONGEST_HEADER = 20_000
 
 
 def separators_in(line: Line) -> Iterator[str]:
     if isinstance(line, SheetRow):
         yield SHEET
-    elif len(line.text) < _LONGEST_HEADER:
+    elif len(line.text) <= MAX_LINE_LENGTH:
         yield from (mark for mark in _MARKS if mark in line.text)
         yield ALIGNED
 
@@ -30,7 +30,7 @@ def split(line: Line, separator: str) -> list[str]:
         return list(line.cells)
     if separator == ALIGNED:
         return _CELL.findall(line.text)
-    return _cleaned(next(csv.reader([line.text[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), []))
+    return _cleaned(next(csv.reader([line.text[:MAX_LINE_LENGTH]], delimiter=separator, skipinitialspace=True), []))
 
 
 def spans_of(text: str) -> list[Span]:

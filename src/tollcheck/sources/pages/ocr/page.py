@@ -7,6 +7,7 @@ from statistics import median
 
 from msgspec.structs import replace
 
+from tollcheck.core.limits import MAX_STRIPS
 from tollcheck.sources.pages.ocr import ink, stamps, wear
 from tollcheck.sources.pages.ocr.lettering import BEARING, LEGIBLE, Phrase, read_strip
 from tollcheck.sources.pages.ocr.models import Pixels
@@ -16,7 +17,6 @@ from tollcheck.sources.pages.ocr.strips import Strip, find_strips, upright
 from tollcheck.sources.pages.papers import Unreadable
 from tollcheck.sources.pages.words import Word
 
-_MAX_STRIPS = 3000
 _SCRIBBLE_LETTERS = 3
 _REMARK_WORDS = 3
 # In heights of a capital.
@@ -33,8 +33,8 @@ def read_page(pixels: Pixels) -> list[Word]:
     if prepared is None:
         return []
     sheet, strips = upright(prepared)
-    if len(strips) > _MAX_STRIPS:
-        raise Unreadable(f"more than {_MAX_STRIPS} pieces of print on one page", "Scan each note by itself.")
+    if len(strips) > MAX_STRIPS:
+        raise Unreadable(MAX_STRIPS.cause, "Scan each note by itself.")
     lifted = stamps.lift(ink.dark_on_light(sheet))
     sheet = lifted.sheet
     if lifted.covered.any():

@@ -1,0 +1,92 @@
+"""What a damaged packet still says of a batch, by a strict grammar. It imports nothing from tollcheck.
+
+It knows only the two styles that damages.py writes. Damage that bears on the batch makes it say nothing.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+_PARTS = re.compile(
+    r"RECONCILIATION PACKET .*?^STATEMENT AS SUBMITTED(.*?)^MOVEMENT DETAIL(.*?)^GOODS MOVEMENT NOTES(.*?)"
+    r"^(?:PROCESSOR NOTES|={20,}\s*\Z)",
+    re.M | re.S,
+)
+_ROW = re.compile(r"  \S+ +\d+ +(\d+) +\d+ +(\d+) +\d+")
+_BOOKING = re.compile(r"  \S+ +(\S+) +(issue|return|output) +\d+")
+_SHEET_STARTS = re.compile(r"^(?=  ---|  NOTE |  CONTINUATION SHEET)", re.M)
+_WEIGHT = re.compile(r"(?:ISSUE|RETURN|OUTPUT) +\S+ +(\d+) (kg|lb) net +ticket \S+")
+_RESTATED = re.compile(r"\D+ (\d+) kg\D*")
+_NO_BEARING = re.compile(r"^$|not chargeable|^Recorded by")
+
+
+class Quantities(NamedTuple):
+    provided: int
+    returned: int
+    output: int
+
+
+class InvalidError(Exception):
+    """The text is no valid packet, as far as this batch goes."""
+
+
+def within_terms(packet: str, batch_id: str, contract: Mapping[str, Any]) -> Quantities | None:
+    """The batch's quantities, if the packet is valid and they are within terms."""
+    try:
+        consumed, loss, counted = _read(packet, batch_id, list(contract["authorised_provided_kg"]))
+    except InvalidError:
+        return None
+    is_within = (
+        loss * 10_000 <= contract["authorised_provided_kg"][batch_id] * contract["loss_allowance_bp"]
+        and counted.provided == consumed + counted.returned + loss
+        and contract["yield_min_bp"] * consumed <= counted.output * 10_000 <= contract["yield_max_bp"] * consumed
+    )
+    return counted if is_within else None
+
+
+def _read(packet: str, batch_id: str, batch_ids: list[str]) -> tuple[int, int, Quantities]:
+    rows, detail, notes = _must(_PARTS.search(packet)).groups()
+    row = _must(_ROW.fullmatch(_only([line for line in rows.splitlines() if line.split()[:1] == [batch_id]])))
+    # A movement whose batch is garbled may be this batch's.
+    others = set(batch_ids) - {batch_id}
+    lines = [line for line in detail.splitlines() if re.search(r"\d", line) and line.split()[0] not in others]
+    if any(line.split()[0] != batch_id for line in lines):
+        raise InvalidError
+    sheets = [sheet.splitlines() for sheet in _SHEET_STARTS.split(notes) if sheet.startswith(("  NOTE", "  CONT"))]
+    sums = dict.fromkeys(("issue", "return", "output"), 0)
+    for ref, kind in {_must(_BOOKING.fullmatch(line)).groups() for line in lines}:
+        sums[kind] += _note(sheets, ref)
+    return int(row[1]), int(row[2]), Quantities(*sums.values())
+
+
+def _note(sheets: list[list[str]], ref: str) -> int:
+    """A heading with nothing under it is passed over."""
+    sheets = [sheet for sheet in sheets if len(sheet) > 1]
+    at = _only([at for at, sheet in enumerate(sheets) if sheet[0].split()[:2] == ["NOTE", ref]])
+    lines = [line.strip() for line in sheets[at][1:]]
+    goes_on = [sheet for sheet in sheets[at + 1 : at + 2] if sheet[0].startswith("  CONTINUATION")]
+    if "Continued on next sheet" in lines and not goes_on:
+        raise InvalidError
+    further = sum(_weight([line.strip() for line in sheet[1:]]) for sheet in goes_on)
+    return _weight([line for line in lines if line != "Continued on next sheet"]) + further
+
+
+def _weight(lines: list[str]) -> int:
+    """One weight, and perhaps its correction or its equivalent, which governs."""
+    bearing = [line for line in lines if not _NO_BEARING.search(line)]
+    weight = _must(_WEIGHT.fullmatch(_only(bearing[:1])))
+    if len(bearing) > 1 or weight[2] == "lb":
+        return int(_must(_RESTATED.fullmatch(_only(list(set(bearing[1:])))))[1])
+    return int(weight[1])
+
+
+def _must(found: re.Match[str] | None) -> re.Match[str]:
+    if found is None:
+        raise InvalidError
+    return found
+
+
+def _only(found: list[Any]) -> Any:
+    if len(found) != 1:
+        raise InvalidError
+    return found[0]
