@@ -1,19 +1,22 @@
 """A table of TOML or JSON, whose values are checked as they are taken."""
 
 import json
-import tomllib
+import re
+from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
-from difflib import get_close_matches
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any
 
 from tollcheck.core.errors import InputError
-from tollcheck.core.quantities import MAX_DIGITS
+from tollcheck.core.limits import MAX_DIGITS, MAX_KEY_DEPTH
 from tollcheck.sources.formats.blobs import read_blob
 from tollcheck.sources.formats.text import decode
 
 FORMAT_VERSION = 1
+_NAME_AND_DOT = r"""[ \t]*+(?:[\w-]++|"[^"\n]{0,999}+"|'[^'\n]{0,999}+')[ \t]*+\."""
+_DEEP_KEY = rf"(?:^|[\[{{,])(?:{_NAME_AND_DOT}){{{MAX_KEY_DEPTH}}}"
 _SEE = "`tollcheck init DIR` writes a contract that explains every key."
 
 
@@ -22,7 +25,9 @@ class Keys:
         self.file, self.within = file, within
         if not isinstance(values, dict):
             raise InputError(file, f"{within.rstrip('.') or 'the file'} is not a table of keys", _SEE)
-        self.values: dict[str, Any] = {key: value for key, value in values.items() if value is not None}
+        self.values: dict[str, Any] = values
+        if None in values.values():
+            self.values = {key: value for key, value in values.items() if value is not None}
 
     def error(self, key: str, fault: str, remedy: str = "") -> InputError:
         return InputError(self.file, f"{self.within}{key} {fault}", remedy or _SEE)
@@ -53,47 +58,72 @@ class Keys:
         value = self.values.get(key, default)
         if value is None:
             raise self.error(key, "is missing")
-        if isinstance(value, bool) or not isinstance(value, int | Decimal):
+        if isinstance(value, bool) or not isinstance(value, (int, Decimal)):
             raise self.error(key, "is not a number", "Write it in digits, with no quotation marks.")
         number = Decimal(value)
-        if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15 or len(str(number)) > MAX_DIGITS:
+        if len(str(number)) > MAX_DIGITS:
+            raise self.error(key, f"is {MAX_DIGITS.cause}", "Correct the figure.")
+        if not number.is_finite() or number < 0 or abs(number.adjusted()) > 15:
             raise self.error(key, "is out of range", "Give a number of 0 or more, with at most 15 digits.")
         return number
 
     def check_known(self, known: Collection[str]) -> None:
-        for key in (key for key in self.values if key not in known):
+        for key in filterfalse(known.__contains__, self.values):
+            from difflib import get_close_matches
+
             near = get_close_matches(key.casefold(), known, 1)
             remedy = f"Did you mean {near[0]}?" if near else f"Remove it. The keys here are {', '.join(known)}."
             raise self.error(key, "is not a key that tollcheck knows", remedy)
 
     def check_version(self) -> None:
-        if self.number("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        if "format_version" in self.values and self.number("format_version") != FORMAT_VERSION:
             raise self.error("format_version", f"is not {FORMAT_VERSION}", "Upgrade tollcheck to read this file.")
 
 
 def parse(file: str, text: str, language: str) -> Keys:
     try:
-        if language == "TOML":
-            return Keys(file, tomllib.loads(text, parse_float=Decimal))
-        return Keys(file, json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once))
+        values = _toml(text) if language == "TOML" else _json(text)
+        _check_depth(values)
     except (ValueError, ArithmeticError) as error:
         raise InputError(file, f"this is not valid {language}: {error}", "Correct it at that place.") from error
     except RecursionError as error:
-        raise InputError(file, "the file is nested too deeply", _SEE) from error
+        raise InputError(file, MAX_KEY_DEPTH.cause, _SEE) from error
+    return Keys(file, values)
+
+
+def _toml(text: str) -> object:
+    import tomllib
+
+    # The library takes time and memory by the square of a dotted key's length.
+    if re.search(_DEEP_KEY, text, re.M):
+        raise RecursionError
+    return tomllib.loads(text, parse_float=Decimal)
+
+
+def _json(text: str) -> object:
+    return json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once)
+
+
+def _check_depth(values: object) -> None:
+    level: list[Any] = [values] if isinstance(values, dict) else []
+    for _ in range(MAX_KEY_DEPTH):
+        inner = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [each for each in inner if type(each) in (dict, list)]):
+            return
+    raise RecursionError
 
 
 def read_site_file(path: Path) -> Keys:
     """A TOML file that a site may put beside its contract, less its version. One that is absent has no keys."""
-    keys = parse(str(path), decode(read_blob(path)) if path.exists() else "", "TOML")
+    keys = parse(str(path), decode(read_blob(path)), "TOML") if path.exists() else Keys(str(path), {})
     keys.check_version()
     keys.values.pop("format_version", None)
     return keys
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in values:
-            raise ValueError(f'the key "{key}" is given twice')
-        values[key] = value
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        twice = next(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        raise ValueError(f'the key "{twice}" is given twice')
     return values
