@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tollcheck.core.errors import InputError
+from tollcheck.core.limits import MAX_LINE_LENGTH
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.cells import SheetRow
 
@@ -13,13 +14,12 @@ Span = tuple[int, int]
 
 _MARKS = ("\t", ";", ",", "|")
 _CELL = re.compile(r"\S+(?: \S+)*")
-_LONGEST_HEADER = 20_000
 
 
 def separators_in(line: Line) -> Iterator[str]:
     if isinstance(line, SheetRow):
         yield SHEET
-    elif len(line.text) < _LONGEST_HEADER:
+    elif len(line.text) <= MAX_LINE_LENGTH:
         yield from (mark for mark in _MARKS if mark in line.text)
         yield ALIGNED
 
@@ -30,11 +30,11 @@ def split(line: Line, separator: str) -> list[str]:
         return list(line.cells)
     if separator == ALIGNED:
         return _CELL.findall(line.text)
-    return _cleaned(next(csv.reader([line.text[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), []))
+    return _cleaned(next(csv.reader([line.text[:MAX_LINE_LENGTH]], delimiter=separator, skipinitialspace=True), []))
 
 
-def spans_of(line: Line) -> list[Span]:
-    return [cell.span() for cell in _CELL.finditer(line.text)]
+def spans_of(text: str) -> list[Span]:
+    return [cell.span() for cell in _CELL.finditer(text)]
 
 
 def split_record(lines: Sequence[Line], position: int, separator: str) -> tuple[list[str], int]:
@@ -52,14 +52,13 @@ def split_record(lines: Sequence[Line], position: int, separator: str) -> tuple[
 
 def _cleaned(cells: list[str]) -> list[str]:
     """Exports write `="007"` and `'007` to keep a spreadsheet from taking text for a number."""
-    return [re.sub(r"""^="(.*)"$|^'(\d.*)""", r"\1\2", " ".join(cell.split())) for cell in cells]
+    plain = [" ".join(cell.split()) for cell in cells]
+    return [re.sub(r"""^="(.*)"$|^'(\d.*)""", r"\1\2", cell) if cell[:1] in "='" else cell for cell in plain]
 
 
 def under_headings(line: Line, spans: Sequence[Span]) -> list[str]:
-    """Cells parted by spaces. Where their count does not tell, each goes to the heading nearest above it."""
-    cells, words = _CELL.findall(line.text), line.text.split()
-    if len(cells) == len(spans):
-        return cells
+    """Cells parted by spaces, whose count is not the header's. Each goes to the heading nearest above it."""
+    words = line.text.split()
     if len(words) == len(spans) and not line.page and line.text.index(words[0]) < spans[0][1]:
         return words
     placed: list[list[str]] = [[] for _ in spans]
