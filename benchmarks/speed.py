@@ -8,6 +8,7 @@ It needs Linux or macOS.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -18,6 +19,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import tollcheck
 
 COMMAND = [sys.executable, "-m", "tollcheck"]
 MOST_FOR_ONE, MOST_FOR_ALL, MOST_GROWTH, MOST_MB = 10, 5, 11, 300
@@ -164,6 +167,8 @@ def main() -> int:
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10, 100], help="sizes, in multiples of 58 packets")
     parser.add_argument("--repeat", type=int, default=3)
     options, measured = parser.parse_args(), []
+    # An ordinary install has its bytecode made; an editable one under PYTHONDONTWRITEBYTECODE would never get any.
+    compileall.compile_dir(Path(tollcheck.__file__).parent, quiet=1)
     print("| job | right | seconds | baseline's | ratio | CPU seconds | peak MB a process |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory(prefix="tollcheck-speed-") as scratch:
         for case in cases(Path(scratch), options.baseline, options.times, options.repeat):
