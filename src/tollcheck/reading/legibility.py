@@ -72,8 +72,6 @@ def read_legibly(filed: Filed, setting: Setting, read: Reader) -> Note:
 
     note = reread(filed)
     doubts = [_Doubt(line, *span) for line in note.lines for span in line.unsure]
-    if not doubts:
-        return note
     if isinstance(note.reading, Held):
         return _with_cause(replace(note, accepted=None), note.reading, doubts)
     holding = _in_reference(doubts, note, setting) or _in_remarks(doubts)

@@ -13,7 +13,6 @@ from tollcheck.reading.filing.pieces import has_weight
 from tollcheck.reading.gaps import check_no_gaps
 from tollcheck.reading.layout.pages import check_complete
 from tollcheck.reading.leaves import prepare
-from tollcheck.reading.legibility import read_legibly
 from tollcheck.reading.paper import MATERIAL, NOT_MATERIAL, STATED, Role, Setting, Unsettled
 from tollcheck.reading.particulars import particulars_of
 from tollcheck.reading.remarks.events import Act, Event
@@ -50,6 +49,10 @@ def _read_version(filed: Filed, setting: Setting) -> Note:
     if damaged := damage_in(lines):
         return Note(filed.ref, lines, Held(Reason.DAMAGED, damaged))
     try:
+        if not any(line.unsure for line in lines):
+            return read_sheets(filed, lines, setting)
+        from tollcheck.reading.legibility import read_legibly
+
         return read_legibly(filed, setting, read_sheets)
     except (LookupError, ValueError, ArithmeticError, StopIteration) as fault:
         # One note that trips the reader must not cost the user every other statement of the run.

@@ -125,6 +125,11 @@ _LOOKALIKES = str.maketrans("’‘“”–—−×：，（）→\u00a0\u202f\
 _MASKED = "\ue000"
 
 
+def is_a_date(text: str) -> bool:
+    found = _TOKEN.match(text)
+    return found is not None and found.lastgroup == "date" and found.end() == len(text)
+
+
 def tokenise(line: Line, words: Vocabulary, known: Sequence[tuple[int, int, str]] = ()) -> list[Token]:
     """`known` gives the spans of identifiers that are known beforehand, each with its tag."""
     text = line.text if line.text.isascii() else line.text.translate(_LOOKALIKES)

@@ -5,8 +5,8 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -40,7 +40,7 @@ def vocabulary(site: Mapping[str, tuple[str, ...]] | None = None) -> Vocabulary:
 
 @cache
 def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
-    packaged = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    packaged = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
     phrases = {tag: [form for entry in text.split(",") for form in _forms(entry)] for tag, text in packaged.items()}
     phrases[HARMLESS] = []
     for tag, added in site:
@@ -50,9 +50,9 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
     tags: dict[str, set[str]] = defaultdict(set)
     for tag, listed in phrases.items():
         for phrase in listed:
-            tags[" ".join(_WORDS.findall(phrase.casefold()))].add(tag)
+            tags[phrase.casefold() if phrase.isalpha() else " ".join(_WORDS.findall(phrase.casefold()))].add(tag)
     for phrase, found in tags.items():
-        if found <= {"correct", "actual", "confirm", "accept"}:
+        if " " in phrase and found <= {"correct", "actual", "confirm", "accept"}:
             # "correct tare" must still say tare.
             found.update([tag for word in phrase.split()[1:] for tag in tags.get(word, ()) if tag in _KEPT_IN_PHRASES])
     beginnings = [(" ".join(each[:at]), each[at]) for each in map(str.split, tags) for at in range(1, len(each))]
@@ -62,8 +62,8 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
 
 
 def _forms(entry: str) -> Iterator[str]:
-    choices = [part.split("|") for part in re.split(r"[()]", entry.strip())]
-    for phrase in map("".join, product(*choices)):
+    parts = entry.strip().replace(")", "(").split("(")
+    for phrase in map("".join, product(*(each.split("|") for each in parts))) if len(parts) > 1 else parts:
         stem, ending = phrase[:-1], phrase[-1:]
         if not stem or ending not in "+~":
             yield phrase

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
-from email.utils import parsedate_tz
 
 from msgspec import Struct, field
 
@@ -26,7 +25,11 @@ class Message(Struct):
     def zone(self, otherwise: timedelta) -> timedelta:
         """How far its date is ahead of universal time."""
         line, start, end = self.headers.get("date") or self.headers.get("sent") or (Line("", 0, ""), 0, 0)
-        parsed = parsedate_tz(line.text[start:end]) if _ZONE.search(line.text, start, end) else None
+        if not _ZONE.search(line.text, start, end):
+            return otherwise
+        from email.utils import parsedate_tz
+
+        parsed = parsedate_tz(line.text[start:end])
         return timedelta(seconds=parsed[9] or 0) if parsed else otherwise
 
     @property

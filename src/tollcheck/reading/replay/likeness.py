@@ -11,13 +11,12 @@ from itertools import combinations
 from operator import itemgetter
 from typing import NamedTuple
 
-from tollcheck.core.dates import DATE, MONTH, dates_of
+from tollcheck.core.dates import MONTH, dates_of
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import Index, shape_of
 from tollcheck.reading.shapes import NINES, Remembered
-from tollcheck.reading.tokens import Sort, Token
+from tollcheck.reading.tokens import Sort, Token, is_a_date
 
-_DATE = re.compile(DATE, re.I)
 _FIRST_DIGITS = re.compile(r"(?<![0-9])(?<![0-9][,'’])(?=[0-9])(0*)([1-9]?)")
 # With other digits, these could be cut into other tokens.
 _LIKE_A_DATE_OR_TIME = re.compile(
@@ -25,9 +24,7 @@ _LIKE_A_DATE_OR_TIME = re.compile(
 )
 _LONGEST_WORD_WITH_A_DIGIT = 3  # m2, 1/2
 
-days_in: Remembered[str, tuple[date, ...] | None] = Remembered(
-    lambda text: dates_of(text) if (found := _DATE.match(text)) and found.end() == len(text) else None
-)
+days_in: Remembered[str, tuple[date, ...] | None] = Remembered(lambda text: dates_of(text) if is_a_date(text) else None)
 
 
 class Placed(NamedTuple):

@@ -4,12 +4,14 @@ None ever supplies a figure. `tools/train_witness.py` makes their weights from `
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 
 from tollcheck.reading.paper import Figure, Sentence
+from tollcheck.reading.shapes import Remembered
 from tollcheck.reading.tokens import Sort, Token
 
 FORMAT = "tollcheck witness 1"
@@ -39,7 +41,7 @@ def weight_roles(figure: Figure) -> dict[str, float]:
 def is_familiar(tokens: Sequence[Token]) -> bool:
     """Whether the witness knows enough of a remark's words to judge it. Names do not count."""
     words = [token for token in tokens if token.is_word and token.text.islower()]
-    known = sum(bool(token.tags) or f"w {token.word}" in _weights("remarks") for token in words)
+    known = sum(bool(token.tags or _weights("remarks")[f"w {token.word}"]) for token in words)
     return len(words) < 3 or known * 3 > len(words)
 
 
@@ -114,17 +116,22 @@ def _bearing(words: tuple[Word, ...]) -> float:
 
 
 def _judge(model: str, classes: Sequence[str], features: set[str]) -> dict[str, float]:
-    weights = _weights(model)
-    rows = [weights[feature].split() for feature in (*features, "") if feature in weights]
-    scores = [sum(map(int, column)) for column in zip(*rows, strict=True)]
+    rows = filter(None, map(_weights(model).__getitem__, (*features, "")))
+    scores = list(map(sum, zip(*rows, strict=True)))
     odds = [math.exp((score - max(scores)) / SCALE) for score in scores]
     return {name: each / sum(odds) for name, each in zip(classes, odds, strict=True)}
 
 
 @cache
-def _weights(model: str) -> dict[str, str]:
+def _weights(model: str) -> Remembered[str, tuple[int, ...]]:
     """One line a feature: its name, a tab, and a whole number for each class. The nameless one is the bias."""
-    heading, *lines = files(__package__).joinpath(f"{model}.tsv").read_text("utf-8").splitlines()
+    heading, *lines = Path(__file__).with_name(f"{model}.tsv").read_text("utf-8").splitlines()
     if heading != FORMAT:
         raise ValueError(f"{model}.tsv is not in the format {FORMAT!r}")
-    return dict(line.split("\t") for line in lines)
+    lines.sort()
+
+    def row(feature: str) -> tuple[int, ...]:
+        name, _, numbers = lines[bisect_left(lines, f"{feature}\t", hi=len(lines) - 1)].partition("\t")
+        return tuple(map(int, numbers.split())) if name == feature else ()
+
+    return Remembered(row)
