@@ -35,6 +35,11 @@ def scan_of(path, text):
     image.save(path, dpi=(300, 300))
 
 
+def patched(code):
+    """The command, with one thing about it changed."""
+    return [sys.executable, "-c", f"{code}\nfrom tollcheck.cli import main\nmain()"]
+
+
 @contextmanager
 def started(*arguments, command=COMMAND, **options):
     """In a process group of its own, as a shell would start it."""

@@ -13,14 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from months import TELLINGS, write_month
 from msgspec.structs import replace
-from running import PATIENCE, scan_of, started, write_many
+from running import PATIENCE, patched, scan_of, started, write_many
 
 import tollcheck
 from tollcheck import bulk, pipeline
 from tollcheck.bulk import pieces
 from tollcheck.bulk.dispatch import dispatching
 from tollcheck.bulk.spool import Spool
-from tollcheck.workers import Workers
+from tollcheck.workers import Workers, cores
 from tollcheck.workers.processes import Processes
 
 FORMATS = ["table", "answer", "json", "csv"]
@@ -41,9 +41,13 @@ def mixed(tmp_path_factory):
     return [top / "a", many, top / "nowhere", top / "b", top / "c", DEMO]
 
 
+@pytest.fixture(scope="module")
+def whole(mixed):
+    return tollcheck.reconcile(*mixed)
+
+
 @pytest.mark.parametrize("format_", FORMATS)
-def test_worker_processes_give_the_bytes_of_one_process(mixed, format_):
-    whole = tollcheck.reconcile(*mixed)
+def test_worker_processes_give_the_bytes_of_one_process(mixed, whole, format_):
     topics = {each.topic for statement in whole.statements for each in statement.observations}
     assert {"booked-earlier", "stock-break", "in-transit", "near-match"} <= topics
     assert len(pipeline.in_tasks(pipeline.loaders(mixed, None, None))) > 4
@@ -53,9 +57,23 @@ def test_worker_processes_give_the_bytes_of_one_process(mixed, format_):
     assert err.decode().endswith("".join(f"tollcheck: {each}\n" for each in whole.refused))
 
 
-def test_the_joined_json_is_laid_out_as_one_document(mixed):
-    for paths in (mixed, mixed[2:3]):
-        text = tollcheck.render(tollcheck.reconcile(*paths), "json")
+def test_workers_that_cannot_be_forked_start_afresh_as_on_macos_and_windows(tmp_path):
+    folder = write_many(tmp_path / "many", 24)
+    command = patched("import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()")
+    with started("reconcile", folder, command=command) as process:
+        assert process.communicate(timeout=PATIENCE)[0] == tollcheck.render(tollcheck.reconcile(folder))
+
+
+def test_the_number_of_cores_can_be_set(run, mixed, monkeypatch):
+    monkeypatch.setenv("TOLLCHECK_CORES", "7")
+    assert cores() == 7
+    monkeypatch.setenv("TOLLCHECK_CORES", "0")
+    assert '"0" is not a number of cores' in run("reconcile", *mixed).stderr
+
+
+def test_the_joined_json_is_laid_out_as_one_document(whole):
+    for result in (whole, replace(whole, statements=())):
+        text = tollcheck.render(result, "json")
         assert text == json.dumps(json.loads(text), indent=1, ensure_ascii=False) + "\n"
 
 
@@ -87,9 +105,10 @@ def test_any_mix_of_periods_and_options_gives_the_same(tmp_path_factory, months,
     assert on_threads(paths, format_) == tollcheck.render(tollcheck.reconcile(*paths), format_)
 
 
-def test_text_that_outgrows_memory_comes_back_from_the_spool_file(mixed, monkeypatch):
+def test_text_that_outgrows_memory_and_a_long_account_give_the_same(mixed, whole, monkeypatch):
+    monkeypatch.setattr("tollcheck.bulk.MOST_PERIODS_A_TASK", 2)
     monkeypatch.setattr("tollcheck.bulk.spool.IN_MEMORY", 20_000)
-    assert on_threads(mixed, "json") == tollcheck.render(tollcheck.reconcile(*mixed), "json")
+    assert on_threads(mixed, "json") == tollcheck.render(whole, "json")
 
 
 def test_a_gate_that_fails_on_the_last_statement_leaves_nothing_written(run, tmp_path, monkeypatch):

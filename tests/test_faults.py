@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import NOTES, write_period
-from running import PATIENCE, left_behind, scan_of, started, until, write_many
+from running import PATIENCE, left_behind, patched, scan_of, started, until, write_many
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Box
@@ -23,11 +23,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux'
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
     return write_many(tmp_path_factory.mktemp("faults") / "many", 40)
-
-
-def patched(code):
-    """The command, with one thing about it changed."""
-    return [sys.executable, "-c", f"{code}\nfrom tollcheck.cli import main\nmain()"]
 
 
 def held_up(flag):
@@ -115,6 +110,13 @@ def test_a_full_temporary_folder_is_told_and_left_empty(many, tmp_path):
     with started("reconcile", many, command=command, preexec_fn=room_for(20_000), env=env) as process:
         ends_with(process, 4, "cannot be kept in the temporary folder")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_that_cannot_be_laid_out_whole_gets_no_files(tmp_path):
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    with started("init", tmp_path, preexec_fn=room_for(500), env=env) as process:
+        ends_with(process, 3, "the folder cannot be written")
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 
 @pytest.mark.parametrize("name", ["", "P-1.txt"])

@@ -5,18 +5,20 @@ References that an earlier period booked too only add observations, which are pu
 or there is a cut-off, figures can change, so that processor's periods are closed again together, as one task.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from tollcheck.bulk.dispatch import Dispatch
-from tollcheck.bulk.pieces import Piece, close_each, close_together
+from tollcheck.bulk.pieces import Piece, close_each, close_together, pieces_of
 from tollcheck.bulk.spool import Spool
 from tollcheck.core.errors import InputError
 from tollcheck.months import by_account, in_report_order
-from tollcheck.pipeline import Progress
+from tollcheck.pipeline import Loader, Progress
 from tollcheck.report import layout_of
 from tollcheck.report.layout import Report
 from tollcheck.rules.periods import FirstBookings
+
+MOST_PERIODS_A_TASK = 300
 
 
 def reconcile(
@@ -26,10 +28,7 @@ def reconcile(
     indices, refused = _closed_alone(dispatch, tasks, format_, spool, progress)
     accounts = by_account(list(indices))
     linked = [account for account in accounts if len(account) > 1 and any(each.bears_on_others for each in account)]
-    again = [[indices[piece] for piece in account] for account in linked]
-    final: dict[int, Piece] = {}
-    for task, pieces in dispatch.each(partial(close_together, format_), again):
-        final |= {index: piece.put_away(spool) for index, piece in zip(task, pieces, strict=True)}
+    final = _closed_together(dispatch, [[indices[piece] for piece in each] for each in linked], format_, spool)
     for account in accounts:
         if indices[account[0]] not in final:
             _add_booked_earlier(account, format_, spool)
@@ -50,6 +49,24 @@ def _closed_alone(
     ordered = sorted(done.items())
     pieces = {each: index for index, each in ordered if isinstance(each, Piece)}
     return pieces, [each for _, each in ordered if isinstance(each, InputError)]
+
+
+def _closed_together(
+    dispatch: Dispatch, accounts: Sequence[Sequence[int]], format_: str, spool: Spool
+) -> dict[int, Piece]:
+    """A worker gives back all its text at once, so a very long account is closed here, straight into the spool."""
+
+    def into_spool(loaders: Iterable[Loader]) -> list[Piece]:
+        return [piece.put_away(spool) for piece in pieces_of(format_, loaders)]
+
+    final: dict[int, Piece] = {}
+    tasks = [account for account in accounts if len(account) <= MOST_PERIODS_A_TASK]
+    for task, pieces in dispatch.each(partial(close_together, format_), tasks):
+        final |= {index: piece.put_away(spool) for index, piece in zip(task, pieces, strict=True)}
+    for account in accounts:
+        if len(account) > MOST_PERIODS_A_TASK:
+            final |= zip(account, dispatch.here(into_spool, account), strict=True)
+    return final
 
 
 def _add_booked_earlier(account: Sequence[Piece], format_: str, spool: Spool) -> None:

@@ -37,13 +37,16 @@ class Dispatch:
         for future in as_completed(started):
             yield started.pop(future), future.result()
 
+    def here(self, close: Close[Result], task: Sequence[int]) -> Result:
+        """In this process, but for its scans."""
+        with scans_go_to(self._workers), exact():
+            return close(self._loaders[index] for index in task)
+
     def _run(self, close: Close[Result], task: Sequence[int]) -> Result:
         if self._is_local:
             with suppress(_HasScans):
                 return self._workers.call(partial(_open_and_close, close), task)
-        with scans_go_to(self._workers), exact():
-            loaded = [_loaded(self._loaders[index]) for index in task]
-        return self._workers.call(close, loaded)
+        return self._workers.call(close, self.here(lambda loaders: list(map(_loaded, loaders)), task))
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def ending_clearly(ctx: click.Context) -> Iterator[None]:
 
 def _drop_what_cannot_be_written() -> None:
     """Python flushes both streams as it exits, and would complain of the same failure again."""
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
         except OSError:

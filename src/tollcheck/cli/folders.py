@@ -1,6 +1,7 @@
 """Lay out a packaged period folder for the user, without writing over anything."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
@@ -14,7 +15,18 @@ def copy_new(source: Path, target: Path) -> None:
         for path in sorted([*taken, *(copy for _, copy in copies if copy.exists())]):
             raise InputError(str(path), "this file is already there", "Name a new folder; nothing was written.")
         (target / "notes").mkdir(parents=True, exist_ok=True)
-        for path, copy in copies:
-            shutil.copyfile(path, copy)
+        _copy_all(copies)
     except OSError as error:
         raise InputError(str(target), f"the folder cannot be written: {error.strerror}", "Name another.") from error
+
+
+def _copy_all(copies: Sequence[tuple[Path, Path]]) -> None:
+    """Or none, so that the command can be run again."""
+    try:
+        for path, copy in copies:
+            shutil.copyfile(path, copy)
+    except BaseException:
+        for _, copy in copies:
+            if copy.is_file():
+                copy.unlink()
+        raise

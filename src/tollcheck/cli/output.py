@@ -8,6 +8,8 @@ from contextlib import suppress
 
 
 def write_whole(text: Iterable[str]) -> None:
+    if sys.stdout is None:
+        raise BrokenPipeError
     before, written = _size_of_file(), 0
     try:
         for part in text:

@@ -1,13 +1,15 @@
 """One processor's periods, closed one after the other."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import islice, tee, zip_longest
+
+from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Note, Settled
 from tollcheck.core.records import Statement
-from tollcheck.core.results import Batch, Movement, NotBooked, StatementResult, Transit
+from tollcheck.core.results import Batch, Movement, NotBooked, StatementResult, Status, Transit
 from tollcheck.months.month import Month, Review
 from tollcheck.rules import periods
 from tollcheck.rules.counting import count
@@ -16,37 +18,46 @@ from tollcheck.rules.observations import observe
 
 
 class Account:
-    def __init__(self, months: Sequence[Month], review: Review) -> None:
+    """It takes the periods in order of time, as it needs them, and keeps little of those that it has closed."""
+
+    def __init__(self, months: Iterable[Month], review: Review) -> None:
         self._months, self._review = months, review
-        self._notes = {month: dict(month.read.notes) for month in months}
-        self._lent: dict[Month, dict[str, Month]] = defaultdict(dict)
-        self._batches: dict[str, tuple[Statement, Batch]] = {}
+        self._borrowed: dict[Month, dict[str, Note]] = defaultdict(dict)
+        self._lent_to: dict[Month, dict[str, str]] = defaultdict(dict)
+        self._batches: dict[str, tuple[periods.Outline, Batch]] = {}
         self._first_booked = periods.FirstBookings()
-        for earlier, later in pairwise(months):
-            if periods.are_adjacent(earlier.paperwork.statement, later.paperwork.statement):
-                self._borrow(earlier, later)
-                self._borrow(later, earlier)
+
+    def close(self) -> Iterator[StatementResult]:
+        last: tuple[Statement, StatementResult] | tuple[None, None] = None, None
+        months, ahead = tee(self._months)
+        for position, (month, later) in enumerate(zip_longest(months, islice(ahead, 1, None))):
+            statement = month.paperwork.statement
+            if later and periods.are_adjacent(statement, later.paperwork.statement):
+                self._borrow(month, later)
+                self._borrow(later, month)
+            yield (result := self._close(month, position, *last))
+            if later:
+                self._move_on(month, result)
+                last = (statement, result) if periods.is_before(statement, later.paperwork.statement) else (None, None)
 
     def _borrow(self, month: Month, lender: Month) -> None:
         """A booking with no note may use one that the adjacent period has, does not book, and has not lent."""
+        statement = month.paperwork.statement
         if not month.paperwork.contract.options.has_cut_off:
             return
-        own, taken = self._notes[month], {*lender.booked, *self._lent[lender]}
-        wanted = [each for each in month.paperwork.statement.bookings if identity(each.ref) not in own]
-        wanted = [each for each in wanted if identity(each.ref) not in taken]
-        if not wanted:
-            return
-        notes = lender.read_for(wanted).notes
-        for ref in {identity(each.ref) for each in wanted} & set(notes):
-            own[ref], self._lent[lender][ref] = notes[ref], month
+        ruled_out = {*month.read.notes, *self._borrowed[month], *lender.booked, *self._lent_to[lender]}
+        if wanted := [each for each in statement.bookings if identity(each.ref) not in ruled_out]:
+            notes = lender.read_for(wanted).notes
+            for ref in {identity(each.ref) for each in wanted} & set(notes):
+                self._borrowed[month][ref], self._lent_to[lender][ref] = notes[ref], statement.statement_id
 
-    def close(self) -> Iterator[StatementResult]:
-        previous: StatementResult | None = None
-        for position, month in enumerate(self._months):
-            statement, earlier = month.paperwork.statement, self._months[position - 1].paperwork.statement
-            last = (earlier, previous) if previous and periods.is_before(earlier, statement) else (None, None)
-            yield (previous := self._close(month, position, *last))
-            self._batches |= {identity(batch.batch_id): (statement, batch) for batch in previous.batches}
+    def _move_on(self, month: Month, result: StatementResult) -> None:
+        """Of a batch's movements, only those with no note bear on a later period."""
+        self._borrowed.pop(month, None)
+        self._lent_to.pop(month, None)
+        for batch in result.batches:
+            lacking = tuple(each for each in batch.movements if each.status is Status.NO_NOTE)
+            self._batches[identity(batch.batch_id)] = month.outline, replace(batch, movements=lacking)
 
     def _close(
         self, month: Month, position: int, before: Statement | None, previous: StatementResult | None
@@ -92,7 +103,9 @@ class Account:
         paperwork = month.paperwork
         options, rows = paperwork.contract.options, {identity(row.batch_id): row for row in paperwork.statement.rows}
         found: dict[str, list[Movement]] = defaultdict(list)
-        for batch_id, movement in movements_of(paperwork.statement, options, self._notes[month]):
+        for batch_id, movement in movements_of(
+            paperwork.statement, options, {**month.read.notes, **self._borrowed[month]}
+        ):
             decided = self._review.decide(paperwork, rows[batch_id].batch_id, movement)
             found[batch_id].append(as_decided(movement, decided, rows[batch_id], options) if decided else movement)
         return found
@@ -108,8 +121,7 @@ class Account:
                 continue
             is_late = periods.is_in_transit(note, statement.period, options.transit_days)
             transit = Transit.OVERDUE if ref in awaited else Transit.IN_TRANSIT if is_late else None
-            borrower = self._lent[month].get(ref)
-            yield NotBooked(note, transit, borrower.paperwork.statement.statement_id if borrower else "")
+            yield NotBooked(note, transit, self._lent_to[month].get(ref, ""))
 
 
 def _is_cancelled(note: Note) -> bool:

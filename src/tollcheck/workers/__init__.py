@@ -1,12 +1,15 @@
 """Where independent tasks run: on this process's threads, on local processes, or on a Dask cluster."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Self, TypeVar
+
+from tollcheck.core.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -16,6 +19,10 @@ _for_scans: ContextVar["Workers | None"] = ContextVar("workers for scans", defau
 
 
 def cores() -> int:
+    if given := os.environ.get("TOLLCHECK_CORES", "").strip():
+        if not re.fullmatch("[1-9][0-9]{0,2}", given):
+            raise InputError("TOLLCHECK_CORES", f'"{given}" is not a number of cores', "Give one from 1 to 999.")
+        return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

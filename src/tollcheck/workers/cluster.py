@@ -54,7 +54,8 @@ def _connect(address: str) -> Any:
     import distributed
 
     # What goes wrong is told once, by a RunError. Large tasks are meant: workers have no other way to the files.
-    for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+    for name in ("tornado", "asyncio", *(each for each in logging.root.manager.loggerDict if "distributed" in each)):
+        logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False
     warnings.filterwarnings("ignore", "Sending large graph")
     client_class: Any = distributed.Client

@@ -54,7 +54,9 @@ class Processes(Workers):
             result, error = pipe.recv()
         except (EOFError, OSError) as lost:
             cause = f"worker process {self._started[pipe].pid} was killed, or crashed"
-            raise RunError(cause, "Run the command again. If it ran out of memory, give it fewer cores.") from lost
+            raise RunError(
+                cause, "Run the command again. If it ran out of memory, set TOLLCHECK_CORES lower."
+            ) from lost
         finally:
             self._idle.put(pipe)
         if error:
