@@ -11,7 +11,7 @@ from tollcheck.core.quantities import UNITS
 from tollcheck.core.records import System
 from tollcheck.exports.export import folded
 from tollcheck.exports.rows import QUANTITIES
-from tollcheck.reading.shapes import NINES, Remembered, shapes_of
+from tollcheck.reading.shapes import Remembered, nines, shapes_of
 from tollcheck.sources.formats.cells import SheetRow
 from tollcheck.sources.tables.grids import Fields, find_grids
 from tollcheck.sources.tables.headers import may_be_in_header
@@ -55,7 +55,7 @@ class _Alone(Enum):
 class _Glance:
     def __init__(self, columns: Sequence[Sequence[tuple[str, tuple[str, ...]]]]) -> None:
         spellings = {each for system in columns for name, listed in system if name in QUANTITIES for each in listed}
-        self._spellings = {bare(each).translate(NINES) if each else "" for each in spellings}
+        self._spellings = {nines(bare(each)) if each else "" for each in spellings}
         self._alone, self._together = Remembered(self._by_itself), Remembered(self._has_header)
 
     def finds_one(self, shapes: Sequence[str]) -> bool:

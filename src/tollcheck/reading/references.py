@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import UNITS
-from tollcheck.reading.shapes import NINES, Remembered
+from tollcheck.reading.shapes import Remembered, nines
 
 _RUN = re.compile(r"[^\W\d_]+|\d+")
 _BETWEEN = re.compile(r"[\W_]{0,3}")
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 
 def shape_of(identifier: str) -> str:
     """What identifiers of one series share."""
-    return identifier.casefold().translate(NINES)
+    return nines(identifier.casefold())
 
 
 class Index:
@@ -78,7 +78,7 @@ class Index:
         found = self._found.get(text)
         if found is None:
             found, taken = [], 0
-            for start, end, is_before_unit in self.places[text.translate(NINES)]:
+            for start, end, is_before_unit in self.places[nines(text)]:
                 if start >= taken and (identifier := self.written_as(text[start:end], is_before_unit)):
                     found.append(Found(start, end, identifier))
                     taken = end

@@ -8,7 +8,7 @@ from tollcheck.core.places import Line
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-NINES = str.maketrans("012345678", "999999999")
+_NINES = bytes.maketrans(b"012345678", b"999999999")
 _ROOM = 8_000_000
 
 
@@ -30,7 +30,11 @@ class Remembered(dict[Key, Value]):
         return value
 
 
+def nines(text: str) -> str:
+    """A text's shape: it has a 9 for every digit. This is several times faster on bytes."""
+    return text.encode("utf-8", "surrogatepass").translate(_NINES).decode("utf-8", "surrogatepass")
+
+
 def shapes_of(lines: Sequence[Line]) -> list[str]:
-    """Each line's text, with a 9 for every digit."""
-    shapes = "\n".join([line.text for line in lines]).translate(NINES).split("\n")
-    return shapes if len(shapes) == len(lines) else [line.text.translate(NINES) for line in lines]
+    shapes = nines("\n".join([line.text for line in lines])).split("\n")
+    return shapes if len(shapes) == len(lines) else [nines(line.text) for line in lines]

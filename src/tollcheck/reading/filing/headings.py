@@ -9,7 +9,7 @@ from tollcheck.core.places import Line
 from tollcheck.reading.filing.pieces import IDENTIFIER, LONGEST_HEADING, NUMBERED, TICKET
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
-from tollcheck.reading.shapes import NINES
+from tollcheck.reading.shapes import nines
 
 _CODE = re.compile(IDENTIFIER, re.I)
 _POINTS_AWAY = re.compile(
@@ -41,7 +41,7 @@ def heading_in(line: Line, setting: Setting) -> Heading | None:
     """The first reference on a line: a booked one, or a code of a booked series."""
     text, refs = line.text[:LONGEST_HEADING], setting.refs
     booked = refs.find(text)
-    before, codes = _opening(refs.shapes, (text[: booked[0].start] if booked else text).translate(NINES))
+    before, codes = _opening(refs.shapes, nines(text[: booked[0].start] if booked else text))
     for start, end, original in codes:
         if not setting.batches.find(text[start:end]) and (original == end or text[start:original] in refs):
             return Heading(text[start:end], _shape(text[:start]), False)

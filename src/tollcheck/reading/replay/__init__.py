@@ -22,7 +22,7 @@ from tollcheck.reading.references import shape_of
 from tollcheck.reading.remarks.sides import names_that_bear_on
 from tollcheck.reading.replay.likeness import Unrepeatable
 from tollcheck.reading.replay.recording import Lines, Recording
-from tollcheck.reading.shapes import NINES, Remembered
+from tollcheck.reading.shapes import Remembered, nines
 
 _MOST_WAYS = 24
 _FAILURES_ALLOWED = 2
@@ -59,7 +59,7 @@ class Replayer:
                 return read_note(filed, setting)
             text += "\0" * bool(lines) + "\n".join([line.text for line in sheet.lines])
             lines += sheet.lines
-        shape, steps = self._shapes[text.translate(NINES)], _Steps(filed, setting)
+        shape, steps = self._shapes[nines(text)], _Steps(filed, setting)
         for way in shape.ways:
             if note := way.play(filed.ref, lines, text, setting, steps):
                 return note

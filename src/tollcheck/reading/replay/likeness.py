@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import combinations
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tollcheck.core.dates import MONTH, dates_of
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import Index, shape_of
-from tollcheck.reading.shapes import NINES, Remembered
+from tollcheck.reading.shapes import Remembered, nines
 from tollcheck.reading.tokens import Sort, Token, is_a_date
 
 _FIRST_DIGITS = re.compile(r"(?<![0-9])(?<![0-9][,'’])(?=[0-9])(0*)([1-9]?)")
@@ -48,9 +48,10 @@ class Likeness:
         self._dates = [(slice(start, end), len(days_in[token.text] or ())) for token, start, end in dates]
         fixed = {each.start() for each in re.finditer("[0-9]", text)}
         fixed -= {at for each in (*free, *dates) for at in range(each.start, each.end)}
-        runs = [run for each in free for run in _FIRST_DIGITS.finditer(text, each.start, each.end)]
-        self._fixed = _picker(sorted(fixed.union(*(range(*run.span(1)) for run in runs))))
-        self._leading = _picker([run.start(2) for run in runs if run[2]])
+        runs = [(each.start, run) for each in free for run in _FIRST_DIGITS.finditer(each.token.text)]
+        fixed |= {start + at for start, run in runs for at in range(*run.span(1))}
+        self._fixed = picker(sorted(fixed))
+        self._leading = picker([start + run.start(2) for start, run in runs if run[2]])
         self._digits = self._fixed(text)
         self._pairs = list(_pairs(text, tokens, [*free, *dates]))
         self._refs = [(span, unit, name and name == ref) for span, unit, name in _names(text, setting.refs)]
@@ -78,8 +79,9 @@ class Likeness:
         return True
 
 
-def _picker(places: Sequence[int]) -> Callable[[str], Sequence[str]]:
-    return itemgetter(*places) if places else itemgetter(slice(0))
+def picker(places: Sequence[int] | Sequence[slice]) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    """Takes what stands at the places from a sequence, in one call."""
+    return itemgetter(*places) if len(places) > 1 else (lambda each: (each[places[0]],)) if places else lambda _: ()
 
 
 def _free_dates(tokens: Sequence[Placed]) -> list[Placed]:
@@ -110,7 +112,7 @@ def _pairs(text: str, tokens: Sequence[Placed], free: Sequence[Placed]) -> Itera
         if "9" in (shape := shape_of(written)):
             by_shape.setdefault(shape, []).append((slice(each.end - len(written), each.end), each in free))
     for alike in by_shape.values():
-        if len({text[span].translate(NINES) for span, _ in alike}) > 1:
+        if len({nines(text[span]) for span, _ in alike}) > 1:
             raise Unrepeatable  # they differ in letter case, which the reader does not see
         for (one, is_free), (other, is_other_free) in combinations(alike, 2):
             if is_free or is_other_free:
@@ -121,6 +123,6 @@ def _names(text: str, index: Index) -> Iterator[tuple[slice, bool, str]]:
     """Each place where an identifier could stand, and the one that does."""
     offset = 0
     for line in re.split("[\n\0]", text):
-        for start, end, is_before_unit in index.places[line.translate(NINES)]:
+        for start, end, is_before_unit in index.places[nines(line)]:
             yield slice(offset + start, offset + end), is_before_unit, index.written_as(line[start:end], is_before_unit)
         offset += len(line) + 1

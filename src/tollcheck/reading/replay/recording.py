@@ -12,7 +12,7 @@ from tollcheck.core.places import Line
 from tollcheck.core.quantities import values_of
 from tollcheck.core.readings import Note, Part, Particulars, Settled, Step
 from tollcheck.reading.paper import Setting
-from tollcheck.reading.replay.likeness import Likeness, Placed, Unrepeatable, days_in
+from tollcheck.reading.replay.likeness import Likeness, Placed, Unrepeatable, days_in, picker
 from tollcheck.reading.replay.tape import Recorded, Tape, Worked, Written, source_of
 from tollcheck.reading.tokens import Sort, Token
 
@@ -40,7 +40,9 @@ class Recording:
         self._quantity, *self._parts = zip(self._tape.results, [self._at(each.line) for each in figures], strict=True)
         self._cancelled, self._kinds, self._is_for_several = reading.cancelled, said.kinds, said.is_for_several_batches
         self._kind_line = None if said.kind_line is None else self._at(said.kind_line)
-        self._named = [[self._place(*each) for each in names] for names in (said.batches, said.materials, said.tickets)]
+        named = [self._place(*each) for each in (*said.batches, *said.materials, *said.tickets)]
+        self._names, self._name_lines = picker([span for span, _ in named]), picker([at for _, at in named])
+        self._cuts = len(said.batches), len(said.batches) + len(said.materials)
         self._date = self._place_of_date(said)
 
     def _at(self, line: Line) -> int:
@@ -52,7 +54,7 @@ class Recording:
             start, end = offset + token.start, offset + token.end
             self._tokens.append(Placed(token, start, end))
             for mark, value in (token.values or {}).items():
-                source = value if token.has("spelt") else Written(start, end, _reader(token.text.isdigit() or mark))
+                source = value if token.has("spelt") else _written(token.text, start, mark)
                 cast(dict[str, object], token.values)[mark] = Recorded(value, source, self._answers)
 
     def _place(self, written: str, line: Line) -> tuple[slice, int]:
@@ -76,14 +78,14 @@ class Recording:
         values = self._tape.play(text)
         if values is None:
             return None
-        batches, materials, tickets = self._named
-        (value, line), date = self._quantity, self._date
+        named = tuple(zip(self._names(text), self._name_lines(lines)))  # noqa: B905
+        (value, line), date, (materials, tickets) = self._quantity, self._date, self._cuts
         particulars = Particulars(
             self._kinds,
             None if self._kind_line is None else lines[self._kind_line],
-            tuple([(text[span], lines[at]) for span, at in batches]),
-            tuple([(text[span], lines[at]) for span, at in materials]),
-            tuple([(text[span], lines[at]) for span, at in tickets]),
+            named[:materials],
+            named[materials:tickets],
+            named[tickets:],
             days_in[text[date[0]]] or () if date else (),
             lines[date[1]] if date else None,
             self._is_for_several,
@@ -92,7 +94,14 @@ class Recording:
         return Note(ref, lines, Settled(values[value], lines[line], parts, self._cancelled), particulars, steps)
 
 
+def _written(text: str, start: int, mark: str) -> Written:
+    """Plain digits are worth the same under either decimal mark. A like note has as many, after as many zeros."""
+    if not text.isdigit():
+        return Written(start, start + len(text), _reader(mark), None)
+    limit = 10 ** len(text.lstrip("0"))
+    return Written(start, start + len(text), Decimal, (Decimal(limit // 10), Decimal(limit - 1)))
+
+
 @cache
-def _reader(mark: str | bool) -> Callable[[str], Decimal]:
-    """Plain digits are worth the same under either decimal mark."""
-    return (lambda written: values_of(written)[mark]) if isinstance(mark, str) else Decimal
+def _reader(mark: str) -> Callable[[str], Decimal]:
+    return lambda written: values_of(written)[mark]

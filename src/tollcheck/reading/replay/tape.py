@@ -9,11 +9,12 @@ Operation = Callable[[Any, Any], Any]
 
 
 class Written(NamedTuple):
-    """A figure in the text, and how it is read."""
+    """A figure in the text, how it is read, and the least and most that it can be, if that is known."""
 
     start: int
     end: int
     read: Callable[[str], Decimal]
+    range: tuple[Decimal, Decimal] | None
 
 
 class Worked(NamedTuple):
@@ -36,11 +37,30 @@ def _worked(operation: Operation, is_reflected: bool = False) -> Callable[["Reco
         if not isinstance(value, bool):
             is_unchanged = operation is operator.add and isinstance(left.source, Decimal) and not left.source
             return right if is_unchanged else Recorded(value, source, self.answers)
-        if left.source != right.source:
+        if not _is_foregone(source):
             self.answers[source] = value
         return value
 
     return work
+
+
+def _is_foregone(comparison: Worked) -> bool:
+    """Whether it comes out the same for all figures of these lengths."""
+    _, left, right = comparison
+    ones, others = _range_of(left), _range_of(right)
+    return left == right or bool(ones and others and (ones[1] < others[0] or others[1] < ones[0]))
+
+
+def _range_of(source: Source) -> tuple[Decimal, Decimal] | None:
+    if isinstance(source, Decimal):
+        return source, source
+    if isinstance(source, Written):
+        return source.range
+    ones, others = _range_of(source.left), _range_of(source.right)
+    if not ones or not others or source.operation is operator.mod:
+        return None
+    corners = [source.operation(one, other) for one in ones for other in others]
+    return min(corners), max(corners)
 
 
 class Recorded:
@@ -97,7 +117,7 @@ class Tape:
     def play(self, text: str) -> list[Decimal] | None:
         """The values, among which `results` has the places of those asked for."""
         values = self._fixed.copy()
-        for start, end, read in self._written:
+        for start, end, read, _ in self._written:
             values.append(read(text[start:end]))
         for operation, left, right in self._steps:
             values.append(operation(values[left], values[right]))

@@ -162,7 +162,7 @@ class _Ledger:
             raise self.failure
         if self.quantity < 0:
             raise Unsettled(Reason.CORRECTION_UNCLEAR, [self.line], "it leaves less than nothing")
-        if self.quantity * 10**measure.decimals % 1:
+        if self.quantity % Decimal(1).scaleb(-measure.decimals):
             raise Unsettled(Reason.FRACTION, [self.line], f"{plain(self.quantity)} {measure.unit}")
         for row in () if self.setting.watch else self.rows:
             rule = "C-5" if row.original else "C-3" if row.is_continued else "C-1"
