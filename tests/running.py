@@ -1,6 +1,7 @@
 """The command as a process of its own, and runs that are large enough for workers."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -49,6 +50,11 @@ def started(*arguments, command=COMMAND, **options):
             yield process
         finally:
             process.kill()
+
+
+def heed_ctrl_c():
+    """A shell makes its background jobs, such as a test run, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def until(condition):

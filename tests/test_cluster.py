@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import dask.config
 import pytest
 from conftest import NOTES, write_period
 from distributed import Client
-from running import PATIENCE, scan_of, started, until, write_many
+from running import PATIENCE, heed_ctrl_c, scan_of, started, until, write_many
 
 import tollcheck
 from tollcheck.workers import cluster as cluster_module
@@ -21,6 +22,8 @@ from tollcheck.workers.errors import RunError
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+cloudpickle.register_pickle_by_value(sys.modules[__name__])  # Workers cannot import this file.
 
 
 @contextmanager
@@ -76,8 +79,8 @@ def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
             workers.call(abs, -1)
 
 
-def stall(dask_worker, flag):
-    """The worker does a few statements, and stops in the middle of its task."""
+def stall(flag):
+    """The worker does a few statements, and stops in the middle of its task until the flag is taken away."""
     import time
     from pathlib import Path
 
@@ -86,10 +89,11 @@ def stall(dask_worker, flag):
     close, seen = pieces.close_together, []
 
     def stalling(*arguments):
-        if len(seen) > 3:
-            Path(flag).write_text(str(dask_worker.address))
-            time.sleep(600)
         seen.append(None)
+        if len(seen) == 4:
+            Path(flag).touch()
+            while Path(flag).exists():
+                time.sleep(0.01)
         return close(*arguments)
 
     pieces.close_together = stalling
@@ -99,7 +103,6 @@ def test_a_worker_killed_halfway_changes_nothing(cluster, tmp_path):
     write_many(tmp_path / "many", 48)
     victim, flag = cluster.workers[0], tmp_path / "stalled"
     (address,) = (each for each, pid in cluster.client.run(os.getpid).items() if pid == victim.pid)
-    cloudpickle.register_pickle_by_value(sys.modules[__name__])
     cluster.client.run(stall, flag=str(flag), workers=[address])
     with started("reconcile", "many", "--format", "json", "--cluster", cluster.address, cwd=tmp_path) as process:
         until(flag.exists)
@@ -108,11 +111,23 @@ def test_a_worker_killed_halfway_changes_nothing(cluster, tmp_path):
     assert (process.returncode, out) == (0, locally(tmp_path, "many")), err
 
 
+def test_ctrl_c_leaves_no_task_on_the_cluster(cluster, tmp_path):
+    folder, flag = write_many(tmp_path / "many", 48), tmp_path / "stalled"
+    cluster.client.run(stall, flag=str(flag))
+    with started("reconcile", folder, "--cluster", cluster.address, preexec_fn=heed_ctrl_c) as process:
+        until(flag.exists)
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate(timeout=PATIENCE)
+    flag.unlink()
+    assert (process.returncode, out) == (130, "")
+    assert "Traceback" not in err, err
+    until(lambda: not cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+
+
 def test_a_scheduler_that_goes_away_ends_the_run_with_a_message(cluster, tmp_path):
     """The last test of the cluster, since it ends it."""
     write_many(tmp_path / "many", 48)
     flag, soon = tmp_path / "stalled", os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
-    cloudpickle.register_pickle_by_value(sys.modules[__name__])
     cluster.client.run(stall, flag=str(flag))
     cluster.client.close()
     with started("reconcile", tmp_path / "many", "--cluster", cluster.address, env=soon) as process:

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import NOTES, write_period
-from running import PATIENCE, left_behind, patched, scan_of, started, until, write_many
+from running import PATIENCE, heed_ctrl_c, left_behind, patched, scan_of, started, until, write_many
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Box
@@ -70,11 +70,6 @@ def test_ctrl_c_stops_the_workers_too(many, tmp_path):
         ends_with(process, 130, "stopped by Ctrl-C")
 
 
-def heed_ctrl_c():
-    """A shell makes its background jobs, such as a test run, ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 def test_workers_leave_when_the_command_is_killed(many, tmp_path):
     with started("reconcile", many, command=held_up(tmp_path / "flag")) as process:
         waiting_worker(tmp_path / "flag")
@@ -88,6 +83,14 @@ def test_workers_leave_when_the_command_is_killed(many, tmp_path):
 def test_a_full_device_is_told(many, name):
     with Path("/dev/full").open("w") as full, started("reconcile", many / name, stdout=full) as process:
         ends_with(process, 4, "the output cannot be written: No space left on device")
+
+
+def test_a_log_that_cannot_be_written_does_not_stop_the_run(many):
+    env = os.environ | {"PYTHONUNBUFFERED": ""}
+    arguments = ("reconcile", many / "P-1.txt", many / "nowhere", "--format", "answer")
+    with Path("/dev/full").open("w") as full, started(*arguments, stderr=full, env=env) as process:
+        out, _ = process.communicate(timeout=PATIENCE)
+    assert (process.returncode, json.loads(out)["statement_id"]) == (3, "P-1")
 
 
 def room_for(size):

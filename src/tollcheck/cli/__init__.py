@@ -37,6 +37,10 @@ class _LoadedOnUse(UserDict[str, Any]):
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with ending_clearly(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
         # Paperwork may hold any character, and the same files must give the same bytes on any machine.
         for stream in (sys.stdout, sys.stderr):

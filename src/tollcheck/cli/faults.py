@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -18,9 +18,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 @contextmanager
 def ending_clearly(ctx: click.Context) -> Iterator[None]:
     def end(message: Exception, code: Exit) -> NoReturn:
-        with suppress(OSError):
-            tell(message)
-        _drop_what_cannot_be_written()
+        tell(message)
         ctx.exit(code)
 
     try:
@@ -36,6 +34,8 @@ def ending_clearly(ctx: click.Context) -> Iterator[None]:
             raise
         cause = f"{error.filename or 'the output'} cannot be written: {error.strerror}"
         end(Warning(f"{cause}.\n  Make room, and run the command again."), Exit.GATE)
+    finally:
+        _drop_what_cannot_be_written()
 
 
 def _drop_what_cannot_be_written() -> None:

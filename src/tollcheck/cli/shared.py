@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -47,7 +48,8 @@ def scans() -> Progress:
 def tell(error: Exception) -> None:
     from tollcheck.report.wording import printable
 
-    click.echo(printable(f"tollcheck: {error}".split("\n")), err=True, nl=False)
+    with suppress(OSError):
+        click.echo(printable(f"tollcheck: {error}".split("\n")), err=True, nl=False)
 
 
 def finish(result: Reconciliation, text: str, strict: bool = False) -> NoReturn:
