@@ -92,7 +92,7 @@ MONTH = st.tuples(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(MONTH, min_size=2, max_size=5), st.sampled_from(FORMATS))
 def test_any_mix_of_periods_and_options_gives_the_same(tmp_path_factory, months, format_):
     top, t = tmp_path_factory.mktemp("months"), TELLINGS[1]

@@ -42,6 +42,7 @@ def _in_statement(statement: StatementResult, ref: str) -> Iterator[str]:
 
 def _working(note: Note, held: Held | None) -> Iterator[str]:
     governing = None if isinstance(note.reading, Held) or held else note.reading.line
+    steps = list(note.steps)
     for file, lines in groupby(
         note.lines, key=lambda line: f"{line.source}, {line.position}" if line.page else line.source
     ):
@@ -49,7 +50,7 @@ def _working(note: Note, held: Held | None) -> Iterator[str]:
         for line in (line for line in lines if line.text.strip()):
             remarks = [
                 f"{'used' if step.used else 'set aside'}: {step.why}{f' ({step.rule})' if step.rule else ''}"
-                for step in note.steps
+                for step in steps
                 if step.line == line
             ]
             if held and line in held.lines:
@@ -63,4 +64,4 @@ def _working(note: Note, held: Held | None) -> Iterator[str]:
         yield "A line with no remark under it has no weight on it, and does not bear on the quantity."
     elif held.candidates:
         yield f"Figures to choose from: {'; '.join(map(figure, held.candidates))}"
-    yield from (f"{rule}  {COUNTING[rule]}" for rule in sorted({step.rule for step in note.steps if step.rule}))
+    yield from (f"{rule}  {COUNTING[rule]}" for rule in sorted({step.rule for step in steps if step.rule}))
