@@ -130,7 +130,7 @@ def test_a_closed_pipe_is_told(many, name):
         ends_with(process, 141, "the output was closed")
 
 
-def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_path, monkeypatch, caplog):
+def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_path, monkeypatch):
     folder = write_period(tmp_path / "2026-03", notes={"a.txt": None})
     scan_of(folder / "notes" / "a.png", NOTES["a.txt"])
     monkeypatch.setenv("TOLLCHECK_CACHE", str(tmp_path / "cache"))
@@ -139,12 +139,12 @@ def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_pa
     (entry,) = (tmp_path / "cache" / "ocr").iterdir()
     sound = entry.read_text()
     entry.write_text(sound.replace('"5000"', '"6000"'))
-    assert run("reconcile", folder, "--format", "answer").stdout == first
-    assert "has damaged entries" in caplog.text
+    done = run("reconcile", folder, "--format", "answer")
+    assert (done.stdout, "has damaged entries" in done.stderr) == (first, True)
     assert entry.read_text() == sound
     monkeypatch.setenv("TOLLCHECK_CACHE", str(entry))
-    assert run("reconcile", folder, "--format", "answer").stdout == first
-    assert "cannot be written" in caplog.text
+    done = run("reconcile", folder, "--format", "answer")
+    assert (done.stdout, "cannot be written" in done.stderr) == (first, True)
 
 
 def test_the_cache_keeps_to_its_size_and_drops_what_was_used_longest_ago(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -22,7 +23,10 @@ def ending_clearly(ctx: click.Context) -> Iterator[None]:
         ctx.exit(code)
 
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.filterwarnings("always", "the OCR cache")
+            warnings.showwarning = lambda message, *_: tell(Warning(message))
+            yield
     except TollcheckError as error:
         end(error, Exit.REFUSED if isinstance(error, InputError) else Exit.GATE)
     except KeyboardInterrupt:

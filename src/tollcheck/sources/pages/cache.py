@@ -1,10 +1,10 @@
 """What OCR made of each page, kept by the file's hash. Whatever goes wrong here costs only time, and is told."""
 
 import hashlib
-import logging
 import os
 import re
 import tempfile
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -122,4 +122,5 @@ def _oldest_last(folder: Path) -> list[_File]:
 
 @cache
 def _tell_once(message: str) -> None:
-    logging.getLogger("tollcheck").warning("tollcheck: %s", message)
+    """Python hides this kind of warning from a script that has not asked for it. The command shows it."""
+    warnings.warn(message, ResourceWarning, stacklevel=2)
