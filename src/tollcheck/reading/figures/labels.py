@@ -1,8 +1,9 @@
 """The words that name a figure: those of its clause, its column and row, or failing them the nearest others."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
+from tollcheck.core.quantities import UNITS
 from tollcheck.reading.paper import Figure
 from tollcheck.reading.remarks.subjects import PACKING_WORDS
 from tollcheck.reading.tokens import Sort, Token, has, says
@@ -108,3 +109,13 @@ def _row_label(figure: Figure) -> list[Token]:
 
     words = [token for token in sentence.tokens if token.is_word and token.clause not in with_figures]
     return [token for token in words if token.has(f"{_PREFIXES} subtotal sample") or describes(token)]
+
+
+def opens_a_name(token: Token, figure: Figure) -> bool:
+    """Whether a label's word may only begin the name of some goods, as in `Target plates` and `Core wire`."""
+    before = figure.sentence.tokens[: figure.first]
+    rest = takewhile(
+        lambda each: each.clause == token.clause, before[before.index(token) + 1 :] if token in before else ()
+    )
+    words = [each for each in rest if each.is_word and each.word not in UNITS]
+    return not figure.sentence.is_prose and any(each.is_unknown for each in words) and not has(words, "weight quantity")

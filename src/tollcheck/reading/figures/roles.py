@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tollcheck.reading.figures.labels import label_of
+from tollcheck.reading.figures.labels import label_of, opens_a_name
 from tollcheck.reading.figures.packing import includes_packaging, is_each, is_net_of_something, is_packaging
 from tollcheck.reading.paper import MATERIAL, Figure, Role, Sentence
 from tollcheck.reading.remarks.subjects import PACKING_WORDS
@@ -130,6 +130,7 @@ def _is_aside(figure: Figure, label: Sequence[Token]) -> bool:
         for token in label
         if token.has("ordered stock limit elsewhere") or (token in heading and token.has("ask open"))
     ]
+    asides = [token for token in asides if not (token.says("axle cap plated") and opens_a_name(token, figure))]
     is_rest_of_load = bool(figure.leaf.page) and all(token.says("remaining balance bal") for token in asides)
     if not asides or is_rest_of_load or (has(label, "actual") and has(label, "net")):
         return False

@@ -10,6 +10,7 @@ from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS
 from tollcheck.reading.layout.columns import head_columns, separator_of, spaced
+from tollcheck.reading.layout.flags import less_unset_flags
 from tollcheck.reading.layout.mail import messages
 from tollcheck.reading.paper import Leaf, Passage, Sentence, Setting, Sheet
 from tollcheck.reading.tokens import Sort, Token, tags_of, tokenise
@@ -33,7 +34,7 @@ def lay_out(sheet: Sheet, ref: str, setting: Setting) -> list[Leaf]:
         lines, separator = [], ""
         for line, column in message.body:
             separator = separator if separator and separator in line.text else separator_of(line.text)
-            lines.append(_less_ignored(_tokens(line, column, ref, setting, separator), sheet))
+            lines.append(less_unset_flags(_less_ignored(_tokens(line, column, ref, setting, separator), sheet)))
         lines = [
             []
             if tokens and _UNTICKED.match(tokens[0].line.text) and not _TICKED.search(tokens[0].line.text)

@@ -117,7 +117,8 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
         return False
     if len(cells) == 1:
         return not rows and tokens[0].is_number and all(token.word in UNITS for token in tokens[1:])
-    is_footer = bool(rows) and len(cells) < len(heads) and all(cell[0].has("topic") for cell in cells)
+    is_a_field = len(cells) == 2 and len(cells[0]) == 1 and tokens[0].has("topic material") and len(cells[1]) > 3
+    is_footer = bool(rows) and len(cells) < len(heads) and (is_a_field or all(cell[0].has("topic") for cell in cells))
     return not is_footer and any(_is_figure(cell) for cell in cells)
 
 

@@ -162,6 +162,8 @@ def _cancels_the_note(remark: Remark, word: Token) -> bool:
     """A cancellation is a stamp, or is said of the note, the load or a row."""
     clause = remark.clause(word)
     at = clause.index(word)
+    if _may_be_a_blank(remark.sentence.tokens, word):
+        return False
     before = [token for token in clause[:at] if token.is_word and not token.has("small ours")][-2:]
     beside = [*before, *(token for token in clause[at + 1 : at + 2] if token.text.islower())]
     is_stamp = all(
@@ -179,6 +181,13 @@ def _cancels_the_note(remark: Remark, word: Token) -> bool:
     ):
         return False
     return max(witness.acts(clause)["cancel"], remark.likely["cancel"]) > (0.3 if before else 0.1)
+
+
+def _may_be_a_blank(tokens: Sequence[Token], word: Token) -> bool:
+    """As `Cancelled by:`, `Void: Yes / No` and a screen's `Cancel` may be."""
+    rest = tokens[tokens.index(word) + 1 :]
+    is_a_button = word.text == "Cancel" and word.opens_cell and all(each.opens_cell for each in rest)
+    return is_a_button or says(rest[-1:], ":") or (says(rest[:4], "yes y") and says(rest[:4], "no n"))
 
 
 def _unweighed(remark: Remark) -> Event | None:

@@ -127,6 +127,9 @@ def _is_a_plain_warning(remark: Remark, said: list[Token]) -> bool:
     words = [token for token in said if token.is_word and not token.has("filler small")]
     if not words or len(words) > 6 or remark.is_supposed or remark.sentence.passage.is_header:
         return False
+    is_answered_no = len(words) > 1 and words[-1].says("no n") and has(words[-2:-1], "confirm correct accept")
+    if is_answered_no and has(words, QUANTITY_WORDS):
+        return True
     if cue := remark.cue("unweighed hedge wrong illegible"):
         subject = subject_of(remark.tokens, cue) or [each for each in words if each.has(QUANTITY_WORDS)]
         if cue in said and (has(subject, QUANTITY_WORDS) or (cue.has("unweighed") and not subject)):

@@ -12,6 +12,7 @@ from tollcheck.reading.paper import STATED, Figure, Role, Unsettled
 from tollcheck.reading.remarks.subjects import PACKING_WORDS
 from tollcheck.reading.settling.adding import add_up
 from tollcheck.reading.settling.conversions import all_in_contract_unit
+from tollcheck.reading.settling.namesakes import check_no_goods_set_aside
 from tollcheck.reading.settling.rows import are_listed_together, are_parallel, are_same_kind_of_row, is_packing_row
 from tollcheck.reading.settling.sums import disagreement, is_explained, partial_sums, sum_of, unexplained
 from tollcheck.reading.settling.weighings import worked_nets
@@ -60,6 +61,7 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     for net in (each for each in worked if each not in own_rows and each.is_in(measure.unit)):
         if not is_explained(net.value - result.quantity, packing):
             raise disagreement([net, result.governing], "gross less tare is", net.value, result.quantity)
+    check_no_goods_set_aside(result.rows, weights)
     _check_is_no_gross(result, weights)
     _check_carried(result, weights)
     _check_products(result)
