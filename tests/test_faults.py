@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import NOTES, write_period
-from running import PATIENCE, left_behind, scan_of, started, until, write_many
+from running import PATIENCE, heed_ctrl_c, left_behind, patched, scan_of, started, until, write_many
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Box
@@ -23,11 +23,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux'
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
     return write_many(tmp_path_factory.mktemp("faults") / "many", 40)
-
-
-def patched(code):
-    """The command, with one thing about it changed."""
-    return [sys.executable, "-c", f"{code}\nfrom tollcheck.cli import main\nmain()"]
 
 
 def held_up(flag):
@@ -75,11 +70,6 @@ def test_ctrl_c_stops_the_workers_too(many, tmp_path):
         ends_with(process, 130, "stopped by Ctrl-C")
 
 
-def heed_ctrl_c():
-    """A shell makes its background jobs, such as a test run, ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 def test_workers_leave_when_the_command_is_killed(many, tmp_path):
     with started("reconcile", many, command=held_up(tmp_path / "flag")) as process:
         waiting_worker(tmp_path / "flag")
@@ -93,6 +83,14 @@ def test_workers_leave_when_the_command_is_killed(many, tmp_path):
 def test_a_full_device_is_told(many, name):
     with Path("/dev/full").open("w") as full, started("reconcile", many / name, stdout=full) as process:
         ends_with(process, 4, "the output cannot be written: No space left on device")
+
+
+def test_a_log_that_cannot_be_written_does_not_stop_the_run(many):
+    env = os.environ | {"PYTHONUNBUFFERED": ""}
+    arguments = ("reconcile", many / "P-1.txt", many / "nowhere", "--format", "answer")
+    with Path("/dev/full").open("w") as full, started(*arguments, stderr=full, env=env) as process:
+        out, _ = process.communicate(timeout=PATIENCE)
+    assert (process.returncode, json.loads(out)["statement_id"]) == (3, "P-1")
 
 
 def room_for(size):
@@ -115,6 +113,13 @@ def test_a_full_temporary_folder_is_told_and_left_empty(many, tmp_path):
     with started("reconcile", many, command=command, preexec_fn=room_for(20_000), env=env) as process:
         ends_with(process, 4, "cannot be kept in the temporary folder")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_that_cannot_be_laid_out_whole_gets_no_files(tmp_path):
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    with started("init", tmp_path, preexec_fn=room_for(500), env=env) as process:
+        ends_with(process, 3, "the folder cannot be written")
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 
 @pytest.mark.parametrize("name", ["", "P-1.txt"])
@@ -145,7 +150,7 @@ def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_pa
 def test_the_cache_keeps_to_its_size_and_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
     monkeypatch.setenv("TOLLCHECK_CACHE", str(tmp_path))
     monkeypatch.setenv("TOLLCHECK_CACHE_MB", "1")
-    cache, digest, words = Cache("engine"), "a" * 64, [Word("x" * 40_000, 0, 0, 1, 1, Box(0, 0, 1, 1))]
+    cache, digest, words = Cache("engine"), "a" * 64, [Word("x" * 40_000, 0.0, 0.0, 1.0, 1.0, Box(0.0, 0.0, 1.0, 1.0))]
     (tmp_path / "ocr").mkdir()
     (tmp_path / "ocr" / "mine.json").write_text("{}")
     for page in range(60):
