@@ -130,6 +130,11 @@ PAST = {
     "cell": ("MAX_LINE_LENGTH", as_statement(lambda: sheet_with("A1", text="x" * 20_001))),
     "mail header": ("MAX_LINE_LENGTH", as_note(lambda: MAIL + "To: " + "a@b.example,\n " * 3000 + "\n\nHello")),
     "columns": ("MAX_COLUMNS", as_statement(lambda: "Remark," * 500 + STATEMENT)),
+    "batch id": ("MAX_IDENTIFIER_LENGTH", as_statement(lambda: STATEMENT.replace("A-1", "A1" * 101))),
+    "reference": (
+        "MAX_IDENTIFIER_LENGTH",
+        lambda folder: write_period(folder, movements=MOVEMENTS.replace("DN-11", "D1" * 101)),
+    ),
     "digits": ("MAX_DIGITS", as_statement(lambda: STATEMENT.replace("4800", "4" * 25))),
     "stored digits": (
         "MAX_DIGITS",

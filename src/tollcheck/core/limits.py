@@ -23,6 +23,7 @@ MAX_TEXT_BYTES = Limit(50_000_000, "bytes of text in a file")
 MAX_LINES = Limit(500_000, "lines or rows in a file")
 MAX_LINE_LENGTH = Limit(20_000, "characters in a line or row")
 MAX_COLUMNS = Limit(500, "headings in a table")
+MAX_IDENTIFIER_LENGTH = Limit(200, "characters in a batch id or reference")
 MAX_DIGITS = Limit(24, "digits and marks in a figure")
 
 MAX_UNPACKED_BYTES = Limit(250_000_000, "bytes in an unpacked workbook")

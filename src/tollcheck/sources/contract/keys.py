@@ -101,7 +101,10 @@ def _toml(text: str) -> object:
 
 
 def _json(text: str) -> object:
-    return json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once)
+    values = json.loads(text, parse_float=Decimal, object_pairs_hook=_each_key_once)
+    if "\\u" in text and (half := re.search("[\ud800-\udfff]", json.dumps(values, ensure_ascii=False, default=str))):
+        raise ValueError(f"\\u{ord(half[0]):x} is only half of a character")
+    return values
 
 
 def _check_depth(values: object) -> None:

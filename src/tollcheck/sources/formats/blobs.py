@@ -30,7 +30,7 @@ def read_blob(path: Path, *, first: int | None = None) -> Blob:
     try:
         status = path.stat()
         if not S_ISREG(status.st_mode):
-            raise FileNotFoundError(name)
+            raise InputError(name, "this is a folder, pipe or device, and no file", "Check the path.")
         if first is None and status.st_size > MAX_FILE_BYTES:
             raise InputError(name, MAX_FILE_BYTES.cause, "Split it into smaller files.")
         with path.open("rb", buffering=0) as file:

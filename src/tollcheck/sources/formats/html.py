@@ -18,12 +18,14 @@ def html_as_text(html: str, blob: Blob) -> str:
     parser = _Lines(blob)
     try:
         parser.feed(html)
-        # What is left is a tag or comment that is never closed. The library would search on from each "<" in it.
+        # What is left is never closed. The library would search on from each "<" in it.
         if len(parser.rawdata) > MAX_LINE_LENGTH:
-            raise blob.error("the HTML is damaged or cut short", "Save it again, or print it to PDF.")
+            raise blob.error(
+                f"a tag that is never closed runs {MAX_LINE_LENGTH.cause}", "Save it again, or print it to PDF."
+            )
         parser.close()
-    except AssertionError as error:  # The library's way to refuse a malformed declaration.
-        raise blob.error("the HTML is damaged or cut short", "Save it again, or print it to PDF.") from error
+    except (AssertionError, ValueError) as error:  # The library's ways to refuse a declaration or a character's number.
+        raise blob.error("the HTML is damaged", "Save it again, or print it to PDF.") from error
     parser.end_line()
     return "\n".join(parser.lines)
 

@@ -1,5 +1,6 @@
 """A MIME message as its own lines, and its attachments."""
 
+import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 from email.parser import BytesParser
@@ -42,15 +43,20 @@ def read_mail(blob: Blob) -> tuple[tuple[Line, ...], list[Blob]]:
             if _is_body(part):
                 texts.append(_text(part, blob))
             elif _is_paperwork(part):
-                name = part.get_filename() or f"part {number}"
+                name = _whole(part.get_filename() or f"part {number}")
                 attachments.append(Blob(blob.file, _bytes(part), f"{blob.part} > {name}" if blob.part else name))
     except _LongHeader as error:
         raise blob.error(f"a header is {MAX_LINE_LENGTH.cause}", "Save its text by itself.") from error
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise blob.error("the mail is damaged", "Save it from the mail program again.") from error
     if any(type(each).__name__.endswith("BoundaryNotFoundDefect") for each in message.defects):
         raise blob.error("the mail is cut short", "Save it from the mail program again.")
-    return split_lines("\n".join([*headers, "", *texts]), blob), attachments
+    return split_lines(_whole("\n".join([*headers, "", *texts])), blob), attachments
+
+
+def _whole(text: str) -> str:
+    """Some character sets can spell half of a character, which nothing can print."""
+    return re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
+from tollcheck.core.limits import MAX_IDENTIFIER_LENGTH
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import ZERO, total
 from tollcheck.core.records import BatchRow, Booking, Kind, Measure, Pin
@@ -64,11 +65,20 @@ class StatementFile:
         return detail.bookings
 
 
+def _too_long(line: Line) -> InputError:
+    return InputError(line, MAX_IDENTIFIER_LENGTH.cause, "Keep remarks in a column of their own.")
+
+
 def fit_together(rows: Sequence[BatchRow], bookings: Sequence[Booking]) -> tuple[Booking, ...]:
     """Check that the two tables belong together. A minus that only marks a kind's direction is taken away."""
     stated = {identity(row.batch_id) for row in rows}
     booked = dict.fromkeys(Kind, ZERO)
+    for row in rows:
+        if len(row.batch_id) > MAX_IDENTIFIER_LENGTH:
+            raise _too_long(row.line)
     for booking in bookings:
+        if len(booking.ref) > MAX_IDENTIFIER_LENGTH:
+            raise _too_long(booking.line)
         if identity(booking.batch_id) not in stated:
             cause = f"batch {booking.batch_id} has movements and no row: the statement may be cut short"
             raise InputError(booking.line, cause, f"Check the batch's spelling, and that {rows[0].line.file} is whole.")

@@ -88,7 +88,8 @@ def _openings(words: tuple[str, ...]) -> tuple[str, ...]:
 def _kind(row: Row, pin: Pin, receipt: Kind) -> Kind:
     written = row["kind"]
     for name, spellings in pin.kinds.items():
-        if written.casefold() in map(str.casefold, spellings):
+        # "inward" is for exports, where the booking tells the kind.
+        if name != "inward" and written.casefold() in map(str.casefold, spellings):
             return Kind(name)
     if kind := _kind_called(written, receipt):
         return kind
