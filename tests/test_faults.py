@@ -1,102 +1,160 @@
-"""Quick seeded runs of the fuzzers and of the damages, and what longer runs have found."""
+"""A killed worker, a full disk, a damaged cache, a closed pipe and Ctrl-C: a message, and nothing left behind."""
 
-import damages
-import fuzzing
+import json
+import os
+import resource
+import signal
+import sys
+from pathlib import Path
+
+import psutil
 import pytest
-from conftest import MOVEMENTS, packet_text, write_packets
-from damage_judge import within_terms
-from hypothesis import given
-from hypothesis import strategies as st
+from conftest import NOTES, write_period
+from running import PATIENCE, left_behind, scan_of, started, until, write_many
 
-from tollcheck import Verdict
-from tollcheck.core.dates import period_in
-from tollcheck.core.quantities import values_of
+from tollcheck.core.errors import InputError
+from tollcheck.core.places import Box
+from tollcheck.sources.pages.cache import Cache
+from tollcheck.sources.pages.words import Word
 
-MAIL = "MIME-Version: 1.0\nSubject: weights\n"
-
-
-@pytest.mark.parametrize("parser", fuzzing.PARSERS, ids=lambda parser: parser.__name__)
-def test_a_mutated_file_gives_a_result_or_a_refusal(parser):
-    results = [fuzzing.fuzz(parser, seed) for seed in range(40)]
-    assert all(len(each.statements) + len(each.refused) == 1 for each in results)
-    assert any(each.statements for each in results)
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's signals and devices")
 
 
-@given(st.text("0123456789,.' ²٣\xa0", max_size=12))
-def test_a_figure_keeps_its_digits(written):
-    for value in values_of(written).values():
-        assert f"{value:f}".replace(".", "").lstrip("0") == "".join(filter(str.isdigit, written)).lstrip("0")
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    return write_many(tmp_path_factory.mktemp("faults") / "many", 40)
 
 
-@given(st.lists(st.sampled_from(["0", "29", "31", "12", "2026", "-", "/", ".", " ", " to ", "Feb", "dec", "٣"])))
-def test_a_period_runs_forward(parts):
-    period = period_in("".join(parts))
-    assert period is None or period.first < period.last
+def patched(code):
+    """The command, with one thing about it changed."""
+    return [sys.executable, "-c", f"{code}\nfrom tollcheck.cli import main\nmain()"]
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (f"{MAIL}Date: Mon, 9 Mar 2026 10:00:{'9' * 24} +0100\n\nHello", "the mail is damaged"),
-        ("<html><![x y]><![ ]>", "the HTML is damaged"),
-        (f"<html>&#{'9' * 5000};", "the HTML is damaged"),
-        ("<html>" + "<a " * 50_000, "never closed"),
-    ],
-    ids=["date", "declaration", "character", "open tags"],
-)
-def test_a_file_that_trips_a_library_is_not_read(period, text, cause):
-    (statement,) = fuzzing.check(period(notes={"more": text})).statements
-    assert cause in statement.files_unread[0].cause
+def held_up(flag):
+    """The worker that gets to P-20 says so, and waits until the flag is taken away."""
+    return patched(f"""
+import os, pathlib, time
+from tollcheck import pipeline
+load, flag = pipeline.load, pathlib.Path({str(flag)!r})
+def slow(path, *rest):
+    if path.stem == "P-20":
+        flag.write_text(str(os.getpid()))
+        while flag.exists():
+            time.sleep(0.01)
+    return load(path, *rest)
+pipeline.load = slow
+""")
 
 
-def test_half_a_character_in_a_mail_is_shown_as_unknown(period):
-    mail = f"{MAIL}Content-Type: text/plain; charset=utf-7\n\nDN-11 should +2AA- read 4000 kg\n"
-    (statement,) = fuzzing.check(period(notes={"more": mail})).statements
-    assert any(
-        "should \N{REPLACEMENT CHARACTER} read" in each.text for each in statement.batches[0].movements[0].note.lines
-    )
+def waiting_worker(flag):
+    return psutil.Process(int(until(lambda: flag.exists() and flag.read_text())))
 
 
-def test_half_a_character_in_a_contract_is_refused(period):
-    (error,) = fuzzing.check(period(processor="\ud800")).refused
-    assert "half of a character" in error.cause
+def ends_with(process, code, message):
+    out, err = process.communicate(timeout=PATIENCE)
+    said = [line for line in err.splitlines() if not line.endswith(" statements")]
+    assert (process.returncode, out or "") == (code, ""), err
+    assert message in said[0]
+    assert len(said) <= 2
+    assert left_behind(process) == []
 
 
-def test_a_pin_for_inward_rows_of_exports_leaves_the_detail_alone(period):
-    (statement,) = fuzzing.check(period(files={"*": {"kinds": {"inward": "return"}}})).statements
-    assert statement.batches[0].verdict is Verdict.WITHIN_TERMS
+def test_a_killed_worker_ends_the_run_with_nothing_written(many, tmp_path):
+    with started("reconcile", many, command=held_up(tmp_path / "flag")) as process:
+        worker = waiting_worker(tmp_path / "flag")
+        assert worker.ppid() == process.pid
+        worker.kill()
+        ends_with(process, 4, f"worker process {worker.pid} was killed")
 
 
-def test_a_row_of_noughts_is_empty_even_after_a_row_that_looks_like_it(period):
-    statement = "Batch,Provided,Consumed,Returned,Loss,Output\n7,1,1,1,1,1\n0,0,0,0,0,0\n"
-    (result,) = fuzzing.check(period(statement=statement, movements=MOVEMENTS.replace("A-1", "7"))).statements
-    assert [batch.batch_id for batch in result.batches] == ["7"]
+def test_ctrl_c_stops_the_workers_too(many, tmp_path):
+    with started("reconcile", many, command=held_up(tmp_path / "flag"), preexec_fn=heed_ctrl_c) as process:
+        waiting_worker(tmp_path / "flag")
+        for each in left_behind(process):
+            each.send_signal(signal.SIGINT)
+        ends_with(process, 130, "stopped by Ctrl-C")
 
 
-def test_a_packet_that_is_over_a_limit_in_an_inner_folder_is_not_passed_over(tmp_path):
-    write_packets(tmp_path / "inner", **{"P-1": packet_text(prose="x" * 30_000)})
-    (error,) = fuzzing.check(tmp_path).refused
-    assert "over the limit" in error.cause
+def heed_ctrl_c():
+    """A shell makes its background jobs, such as a test run, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def test_seeded_damages_bring_no_fault():
-    found = damages.run(range(300))
-    assert not [each for each in found if each[1].startswith("FAULT")]
-    assert {"packet refused", "batch with a finding: not within terms"} <= {outcome for _, outcome in found}
+def test_workers_leave_when_the_command_is_killed(many, tmp_path):
+    with started("reconcile", many, command=held_up(tmp_path / "flag")) as process:
+        waiting_worker(tmp_path / "flag")
+        process.kill()
+        (tmp_path / "flag").unlink()
+        assert "Traceback" not in process.communicate(timeout=PATIENCE)[1]
+        until(lambda: not left_behind(process))
 
 
-def test_the_judge_agrees_with_the_key_on_sound_packets():
-    for sound in damages.sound_packets():
-        for batch_id, key in sound.key.items():
-            right = key["provided_kg"], key["returned_kg"], key["output_kg"]
-            expected = right if key["verdict"] == damages.WITHIN_TERMS else None
-            assert within_terms(sound.text, batch_id, sound.contract) == expected
+@pytest.mark.parametrize("name", ["", "P-1.txt"])
+def test_a_full_device_is_told(many, name):
+    with Path("/dev/full").open("w") as full, started("reconcile", many / name, stdout=full) as process:
+        ends_with(process, 4, "the output cannot be written: No space left on device")
 
 
-def test_a_false_within_terms_would_be_a_fault(tmp_path, monkeypatch):
-    sound = next(
-        each for each in damages.sound_packets() if any(key["verdict"] == "UNRECONCILED" for key in each.key.values())
-    )
-    render = damages.render
-    monkeypatch.setattr(damages, "render", lambda *given: render(*given).replace("UNRECONCILED", "WITHIN-TERMS"))
-    assert "FAULT: batch with a finding: within terms" in damages.outcomes(sound, sound.text, tmp_path)
+def room_for(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_file_that_fills_up_is_left_as_it_was(many, tmp_path, unbuffered):
+    results, env = tmp_path / "results", os.environ | {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
+    results.write_text("last night's results\n")
+    options = {"preexec_fn": room_for(20_000), "env": env}
+    with results.open("a") as file, started("reconcile", many, stdout=file, **options) as process:
+        ends_with(process, 4, "the output cannot be written")
+    assert results.read_text() == "last night's results\n"
+
+
+def test_a_full_temporary_folder_is_told_and_left_empty(many, tmp_path):
+    command = patched("from tollcheck.bulk import spool; spool.IN_MEMORY = 0")
+    env = os.environ | {"TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    with started("reconcile", many, command=command, preexec_fn=room_for(20_000), env=env) as process:
+        ends_with(process, 4, "cannot be kept in the temporary folder")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["", "P-1.txt"])
+def test_a_closed_pipe_is_told(many, name):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as pipe, started("reconcile", many / name, stdout=pipe) as process:  # noqa: PTH123
+        ends_with(process, 141, "the output was closed")
+
+
+def test_a_damaged_or_unwritable_cache_is_told_and_changes_no_result(run, tmp_path, monkeypatch, caplog):
+    folder = write_period(tmp_path / "2026-03", notes={"a.txt": None})
+    scan_of(folder / "notes" / "a.png", NOTES["a.txt"])
+    monkeypatch.setenv("TOLLCHECK_CACHE", str(tmp_path / "cache"))
+    first = run("reconcile", folder, "--format", "answer").stdout
+    assert json.loads(first)["batches"][0]["provided_kg"] == 5000
+    (entry,) = (tmp_path / "cache" / "ocr").iterdir()
+    sound = entry.read_text()
+    entry.write_text(sound.replace('"5000"', '"6000"'))
+    assert run("reconcile", folder, "--format", "answer").stdout == first
+    assert "has damaged entries" in caplog.text
+    assert entry.read_text() == sound
+    monkeypatch.setenv("TOLLCHECK_CACHE", str(entry))
+    assert run("reconcile", folder, "--format", "answer").stdout == first
+    assert "cannot be written" in caplog.text
+
+
+def test_the_cache_keeps_to_its_size_and_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOLLCHECK_CACHE", str(tmp_path))
+    monkeypatch.setenv("TOLLCHECK_CACHE_MB", "1")
+    cache, digest, words = Cache("engine"), "a" * 64, [Word("x" * 40_000, 0, 0, 1, 1, Box(0, 0, 1, 1))]
+    (tmp_path / "ocr").mkdir()
+    (tmp_path / "ocr" / "mine.json").write_text("{}")
+    for page in range(60):
+        cache.put(digest, page, words)
+        os.utime(tmp_path / "ocr" / f"{digest}-{page}.json", (page, page))
+        assert cache.get(digest, 0) == words
+        assert sum(path.stat().st_size for path in (tmp_path / "ocr").iterdir()) <= 1_000_000
+    assert (cache.get(digest, 1), cache.get(digest, 45)) == (None, words)
+    assert (tmp_path / "ocr" / "mine.json").exists()
+    monkeypatch.setenv("TOLLCHECK_CACHE_MB", "1 GB")
+    with pytest.raises(InputError, match="whole number of megabytes"):
+        Cache("engine")

@@ -12,6 +12,7 @@ Cell = list[Token]
 _QUANTITY_HEADS = frozenset({"net", "gross", "tare", "weight", "weighing", "quantity"})
 _OTHER_HEADS = frozenset({"ordered", "total", "running", "sending"})
 _MOVED_HEADS = frozenset({"delivered", "received", "returned", "done", "loaded", "picked"})
+_OPENS_A_REMARK = "remark remarks comment comments nb"
 
 
 def cells_of(tokens: Sequence[Token]) -> list[Cell]:
@@ -29,9 +30,7 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
     header: int | None = None
     rows = 0
     for position, tokens in enumerate(lines):
-        if not tokens or (
-            len(tokens) > 3 and [token.word for token in tokens] == [str(n + 1) for n in range(len(tokens))]
-        ):
+        if not tokens or _numbers_the_columns(tokens):
             continue
         if _is_header(tokens) and not (header is not None and rows and _fits(lines[header], tokens, rows)):
             if header is not None and not rows and _is_second_row(lines[header], tokens):
@@ -45,6 +44,11 @@ def head_columns(lines: Sequence[list[Token]]) -> dict[int, int]:
         elif not rows or len(cells_of(lines[header or 0])) == 1 or any(token.word == ":" for token in tokens):
             header = None
     return in_table
+
+
+def _numbers_the_columns(tokens: list[Token]) -> bool:
+    are_numbers = len(tokens) > 3 and all(token.is_number for token in tokens)
+    return are_numbers and all(token.digits == str(number) for number, token in enumerate(tokens, 1))
 
 
 def _is_header(tokens: list[Token]) -> bool:
@@ -101,7 +105,7 @@ def _fits(header: list[Token], tokens: list[Token], rows: int) -> bool:
     if len(heads) == 1:
         alone = tokens[0].is_number and all(token.word in UNITS or token.has("net") for token in tokens[1:])
         return alone and not rows
-    if not any(token.is_number for token in tokens):
+    if not any(token.is_number for token in tokens) or (rows and tokens[0].says(_OPENS_A_REMARK)):
         return False
     if any(token.word == ":" for token in tokens) and len(cells) < len(heads) and not tokens[0].has("total"):
         return False

@@ -11,6 +11,7 @@ _BLOCKS = {"p", "div", "br", "li", "hr", "pre", "table", "blockquote", "h1", "h2
 _UNSEEN = {"head", "style", "script", "title"}
 _STRUCK = {"s", "del", "strike"}
 _EMPTY = {"br", "hr", "img", "meta", "link", "input", "col", "wbr"}
+_MOST_STRAY_BRACKETS = 100
 _ENDED_BY_THE_NEXT = {"p", "li", "dt", "dd", "option"}
 
 
@@ -19,10 +20,8 @@ def html_as_text(html: str, blob: Blob) -> str:
     try:
         parser.feed(html)
         # What is left is never closed. The library would search on from each "<" in it.
-        if len(parser.rawdata) > MAX_LINE_LENGTH:
-            raise blob.error(
-                f"a tag that is never closed runs {MAX_LINE_LENGTH.cause}", "Save it again, or print it to PDF."
-            )
+        if parser.rawdata.count("<") > _MOST_STRAY_BRACKETS:
+            raise ValueError("a tag is never closed")
         parser.close()
     except (AssertionError, ValueError) as error:  # The library's ways to refuse a declaration or a character's number.
         raise blob.error("the HTML is damaged", "Save it again, or print it to PDF.") from error
