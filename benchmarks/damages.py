@@ -24,9 +24,10 @@ from typing import Any, NamedTuple
 
 from damage_judge import Quantities, within_terms
 
-from tollcheck import Reconciliation, reconcile, render
+from tollcheck import Reconciliation, pipeline, render
 from tollcheck.core.readings import Reason
 from tollcheck.evaluation.corpus import write_corpus
+from tollcheck.months import Review
 
 HANG_SECONDS = 10
 WITHIN_TERMS = "WITHIN-TERMS"
@@ -55,8 +56,29 @@ def sound_packets() -> list[Sound]:
         for key in map(json.loads, (folder / "gold.jsonl").read_text().splitlines()):
             text = (folder / f"{key['statement_id']}.txt").read_text()
             batches = {batch["batch_id"]: batch for batch in key["batches"]}
-            packets += [Sound(each, contracts[key["statement_id"]], batches) for each in (text, _restyled(text))]
+            for plain in dict.fromkeys((text, _hinged(text, key, _as_corrected), _hinged(text, key, _as_continued))):
+                packets += [Sound(each, contracts[key["statement_id"]], batches) for each in (plain, _restyled(plain))]
     return packets
+
+
+def _hinged(text: str, key: dict[str, Any], rewrite: Callable[[str, int, int], str]) -> str:
+    """Each note that differs from its booking opens with the booked figure, so the finding hangs on one more line."""
+    for cite in (cite for batch in key["batches"] for cite in batch["cites"]):
+        booked = re.findall(rf"{cite['ref']} +[a-z]+ +(\d+)", text)[0]
+        moved = re.findall(r"(\d+) kg", cite["line"])[0]
+        text = text.replace(cite["line"], rewrite(cite["line"], int(booked), int(moved)))
+    return text
+
+
+def _as_corrected(line: str, booked: int, moved: int) -> str:
+    return line.replace(f"{moved} kg", f"{booked} kg") + f"\n    Reweighed at the gate. Corrected to {moved} kg net."
+
+
+def _as_continued(line: str, booked: int, moved: int) -> str:
+    if moved < booked:
+        return line
+    first, second = (line.replace(f"{moved} kg", f"{each} kg") for each in (booked, moved - booked))
+    return f"{first}\n    Continued on next sheet\n  {'-' * 74}\n  CONTINUATION SHEET\n    {second}"
 
 
 def _restyled(text: str) -> str:
@@ -91,13 +113,14 @@ _DAMAGES: dict[Callable[[list[str], int, Random], None], int] = {cut_short: 1, d
 
 
 def damaged(seed: int) -> tuple[Sound, str]:
-    """One to three damages. Most packets have a finding, and most damages fall on the lines of its batch."""
+    """One to three damages. Most packets have a finding, and most damages fall on its batch or its cited note."""
     dice = Random(seed)
     sound = max(dice.sample(sound_packets(), 3), key=lambda each: bool(_with_findings(each)))
-    aim = dice.choice(_with_findings(sound) or list(sound.key))
+    batch_id = dice.choice(_with_findings(sound) or list(sound.key))
+    aims = [batch_id, *(cite["ref"] for cite in sound.key[batch_id]["cites"])]
     lines = sound.text.splitlines(keepends=True)
     for damage in dice.choices(list(_DAMAGES), list(_DAMAGES.values()), k=dice.choice((1, 1, 2, 3))):
-        aimed = _lines_of(aim, lines) if dice.random() < 0.7 else []
+        aimed = _lines_of(dice.choice(aims), lines) if dice.random() < 0.7 else []
         if lines:
             damage(lines, dice.choice(aimed or range(len(lines))), dice)
     return sound, "".join(lines)
@@ -107,11 +130,12 @@ def _with_findings(sound: Sound) -> list[str]:
     return [batch_id for batch_id, batch in sound.key.items() if batch["verdict"] != WITHIN_TERMS]
 
 
-def _lines_of(batch_id: str, lines: list[str]) -> list[int]:
-    """Those that name the batch, and those indented under them."""
+def _lines_of(name: str, lines: list[str]) -> list[int]:
+    """Those that have a batch id or reference, and those that go on from them."""
     found: list[int] = []
     for at, line in enumerate(lines):
-        if batch_id in line or (line.startswith("    ") and found[-1:] == [at - 1]):
+        goes_on = line.startswith(("    ", "  ---", "  CONTINUATION")) and found[-1:] == [at - 1]
+        if name in line or goes_on:
             found.append(at)
     return found
 
@@ -138,7 +162,8 @@ def outcomes(sound: Sound, text: str, folder: Path) -> list[str]:
     (folder / "contract.json").write_text(json.dumps(sound.contract))
     try:
         with _time_limit():
-            result = reconcile(folder / "packet.txt")
+            # As `--format answer` does it: candidates for missing notes are never counted, and not shown there.
+            result = pipeline.run(pipeline.loaders([folder / "packet.txt"], None, None), Review(), candidates=False)
             answer = render(result, "answer")
     except Hang:
         return ["FAULT: hang"]

@@ -17,7 +17,8 @@ _LONGEST_REMEMBERED = 400
 class Look(Struct, frozen=True, eq=False, gc=False):
     """Lines that differ only in their digits share one look, while it is remembered.
 
-    `header_separators` are those with which the line may be in a header. `aligned` are its cells, if spaces part them.
+    `header_separators` are those with which the line may be in a header. `aligned` are a remembered line's cells,
+    if spaces part them.
     """
 
     is_written: bool
@@ -27,25 +28,28 @@ class Look(Struct, frozen=True, eq=False, gc=False):
     aligned: tuple[slice, ...]
 
     def cells(self, line: Line, separator: str) -> list[str]:
-        return [line.text[at] for at in self.aligned] if separator == ALIGNED else split(line, separator)
+        if separator == ALIGNED and self.aligned:
+            return [line.text[at] for at in self.aligned]
+        return split(line, separator)
 
 
 def look_of(line: Line) -> Look:
     if isinstance(line, SheetRow) or len(line.text) > _LONGEST_REMEMBERED:
-        return _look(line)
+        return _look(line, ())
     return _look_of_shape(line.text.encode("utf-8", "surrogatepass").translate(_ALIKE))
 
 
 @lru_cache(maxsize=2048)
 def _look_of_shape(shape: bytes) -> Look:
-    return _look(Line("", 0, shape.decode("utf-8", "surrogatepass")))
+    text = shape.decode("utf-8", "surrogatepass")
+    return _look(Line("", 0, text), tuple(slice(*span) for span in spans_of(text)))
 
 
-def _look(line: Line) -> Look:
+def _look(line: Line, aligned: tuple[slice, ...]) -> Look:
     return Look(
         bool(re.search(r"\w", line.text)),
         bool(re.search(r"\d", line.text)),
         '"' in line.text,
         tuple(separator for separator in separators_in(line) if may_be_in_header(line, separator)),
-        () if isinstance(line, SheetRow) else tuple(slice(*span) for span in spans_of(line.text)),
+        aligned,
     )

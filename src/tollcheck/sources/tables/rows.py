@@ -163,7 +163,7 @@ def _is_row(record: Record, row: Row, grid: Grid[Shape], known: _Known) -> bool:
     figures = sum(is_figure(row[name]) or isinstance(row[name], Flawed) for name in shape.figures if name in row)
     if filled[0].endswith(":") or _PAGE_NUMBER.search(row.line.text):
         return False
-    if grid.separator == ALIGNED and len(record.look.aligned) == 1:
+    if grid.separator == ALIGNED and len(record.look.cells(row.line, ALIGNED)) == 1:
         words = row.line.text.split()
         if sum(word.strip(".,:;").isalpha() for word in words) * 2 >= len(words) != len(grid.columns):
             return False
