@@ -67,6 +67,16 @@ def test_a_pin_for_inward_rows_of_exports_leaves_the_detail_alone(period):
     assert statement.batches[0].verdict is Verdict.WITHIN_TERMS
 
 
+def test_an_export_below_nought_is_held_beside_a_remark_on_paper(period):
+    export = (
+        "Material;Movement type;Material Document;Posting Date;Quantity;Unit;Reference;Batch\n"
+        "CB-10;541;4901;02.03.2026;5.000-;KG;DN-11;A-1\nFG-2;101;4903;04.03.gross20264.400,0;KG;GR-31;A-1\n"
+        "FG-2;102;4904;05.03.2026;40-;KG;GR-31;A-1\n"
+    )
+    (statement,) = fuzzing.check(period(notes={"c.txt": None, "list.csv": export})).statements
+    assert statement.batches[0].movements[2].held
+
+
 def test_a_row_of_noughts_is_empty_even_after_a_row_that_looks_like_it(period):
     statement = "Batch,Provided,Consumed,Returned,Loss,Output\n7,1,1,1,1,1\n0,0,0,0,0,0\n"
     (result,) = fuzzing.check(period(statement=statement, movements=MOVEMENTS.replace("A-1", "7"))).statements

@@ -44,6 +44,9 @@ def beside_export(paper: Note, filed: Filed, exported: Note, setting: Setting) -
             reading = replace(reading, lines=tuple(given.line if each is stand_in else each for each in reading.lines))
         elif reading.quantity == given.quantity:
             reading = given
+        elif reading.line is stand_in:
+            # No note prints such a figure, as one below 0, so the reader has made another of it.
+            reading = Held(Reason.UNCLEAR_FIGURE, (given.line,))
     elif isinstance(reading, Settled):
         reading = Held(Reason.COPIES_DIFFER, (given.line, reading.line), (given.quantity, reading.quantity))
     steps = (*exported.steps, *(step for step in paper.steps if step.line.file))
