@@ -119,6 +119,11 @@ def test_a_continuation_is_added_once_and_must_be_there():
     assert read(front) is Reason.CONTINUATION_MISSING
 
 
+@pytest.mark.parametrize("foot", ["Signed for by the storeman", "Pallets (not chargeable) 60 kg"])
+def test_the_foot_of_a_lost_continuation_does_not_stand_for_it(foot):
+    assert read(f"Net 1200 kg\nContinued on next sheet\n{cases.RULE}\n{foot}") is Reason.CONTINUATION_MISSING
+
+
 def test_copies_count_once_and_must_agree():
     assert read("Net 2300 kg", HEAD + "OFFICE COPY\nNet 2300 kg") == 2300
     assert read("Net 2300 kg", HEAD + "OFFICE COPY\nNet 2030 kg") is Reason.COPIES_DIFFER

@@ -8,7 +8,7 @@ from tollcheck.reading.figures import find_figures, label_figures
 from tollcheck.reading.filing import Filed
 from tollcheck.reading.layout import lay_out
 from tollcheck.reading.layout.pages import announces, is_continuation, mark_continued, page_marks
-from tollcheck.reading.paper import STATED, Leaf, Role, Setting
+from tollcheck.reading.paper import NOT_MATERIAL, STATED, Leaf, Role, Setting
 from tollcheck.reading.particulars import kinds_of
 from tollcheck.reading.references import shape_of
 from tollcheck.reading.remarks.sides import name_parties
@@ -32,7 +32,7 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
     if len(leaves) > 1:
         leaves = _each_page_once(sorted(leaves, key=_reading_order))
     for leaf in (leaf for leaf in leaves[1:] if not leaf.page):
-        if _announces_more(leaves[0]) and not leaf.headers and not has(leaf.tokens, "own correct reweigh cancel"):
+        if _announces_more(leaves[0]) and _may_be_the_rest(leaf):
             leaf.page = 2
             mark_continued(leaf)
         else:
@@ -71,6 +71,12 @@ def _mark_other_notes(leaf: Leaf, ref: str) -> None:
 
 def _announces_more(leaf: Leaf) -> bool:
     return any(announces(passage.tokens) for passage in leaf.passages)
+
+
+def _may_be_the_rest(leaf: Leaf) -> bool:
+    """A sheet that does not call itself a continuation is one only by its goods. Without, it is a torn-off foot."""
+    has_goods = any(figure.role not in NOT_MATERIAL for figure in leaf.figures)
+    return has_goods and not leaf.headers and not has(leaf.tokens, "own correct reweigh cancel")
 
 
 def _is_form(leaf: Leaf) -> bool:
