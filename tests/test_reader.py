@@ -124,6 +124,12 @@ def test_the_foot_of_a_lost_continuation_does_not_stand_for_it(foot):
     assert read(f"Net 1200 kg\nContinued on next sheet\n{cases.RULE}\n{foot}") is Reason.CONTINUATION_MISSING
 
 
+def test_a_continuation_has_goods_or_says_that_it_has_none():
+    front, sheet = "Net 1200 kg\nContinued on next sheet", "Continuation sheet\nSigned for by the storeman"
+    assert read(front, sheet) is Reason.CONTINUATION_MISSING
+    assert read(front, f"{sheet}\nNo further material") == 1200
+
+
 def test_copies_count_once_and_must_agree():
     assert read("Net 2300 kg", HEAD + "OFFICE COPY\nNet 2300 kg") == 2300
     assert read("Net 2300 kg", HEAD + "OFFICE COPY\nNet 2030 kg") is Reason.COPIES_DIFFER

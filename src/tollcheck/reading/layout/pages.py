@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tollcheck.core.readings import Reason
-from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
+from tollcheck.reading.paper import NOT_MATERIAL, Leaf, Passage, Role, Sentence, Unsettled
 from tollcheck.reading.tokens import Token, has, says, tags_of
 
 _ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
@@ -168,8 +168,8 @@ def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool
         or not any(token.has("continued continuation page") or _carries_forward(token) for token in passage.tokens)
     ):
         return True
-    if any(each.leaf is not leaf and each.leaf.page for each in later):
-        return True
+    if further := [each for each in later if each.leaf is not leaf and each.leaf.page]:
+        return not _is_pointer(passage.tokens) or any(map(_tells_of_goods, further))
     if any(figure.is_extra for each in later for sentence in each.sentences for figure in sentence.figures):
         return True
     rest = [each for each in later if each.leaf is leaf]
@@ -180,6 +180,13 @@ def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool
             return True
     is_bare = not _is_pointer(passage.tokens) and not any(token.has("carried page") for token in passage.tokens)
     return is_bare and _has_material(rest) and _has_material(leaf.passages[: leaf.passages.index(passage)])
+
+
+def _tells_of_goods(passage: Passage) -> bool:
+    """A sheet that was pointed to has goods or says that it has none. If neither, it has lost a line."""
+    words = " ".join(token.word for token in passage.tokens)
+    has_none = any(each in words for each in ("no further", "nothing further", "no more", "nothing more", "no other"))
+    return has_none or any(figure.role not in NOT_MATERIAL for figure in passage.figures)
 
 
 def _has_material(passages: Sequence[Passage]) -> bool:
