@@ -17,6 +17,7 @@ _BOOKING = re.compile(r"  \S+ +(\S+) +(issue|return|output) +\d+")
 _SHEET_STARTS = re.compile(r"^(?=  ---|  NOTE |  CONTINUATION SHEET)", re.M)
 _WEIGHT = re.compile(r"(?:ISSUE|RETURN|OUTPUT) +\S+ +(\d+) (kg|lb) net +ticket \S+")
 _RESTATED = re.compile(r"\D+ (\d+) kg\D*")
+_GOES_ON = "Continued on next sheet"
 _NO_BEARING = re.compile(r"^$|not chargeable|^Recorded by")
 
 
@@ -60,20 +61,24 @@ def _read(packet: str, batch_id: str, batch_ids: list[str]) -> tuple[int, int, Q
 
 
 def _note(sheets: list[list[str]], ref: str) -> int:
-    """A heading with nothing under it is passed over."""
-    sheets = [sheet for sheet in sheets if len(sheet) > 1]
-    at = _only([at for at, sheet in enumerate(sheets) if sheet[0].split()[:2] == ["NOTE", ref]])
-    lines = [line.strip() for line in sheets[at][1:]]
-    goes_on = [sheet for sheet in sheets[at + 1 : at + 2] if sheet[0].startswith("  CONTINUATION")]
-    if "Continued on next sheet" in lines and not goes_on:
-        raise InvalidError
-    further = sum(_weight([line.strip() for line in sheet[1:]]) for sheet in goes_on)
-    return _weight([line for line in lines if line != "Continued on next sheet"]) + further
+    """Copies that agree count once. A sheet with nothing that bears on the quantity is passed over."""
+    kept = [(sheet[0].split(), bearing) for sheet in sheets if (bearing := _bearing(sheet[1:]))]
+    copies = set()
+    for at, (heading, lines) in enumerate(kept):
+        if heading[:2] == ["NOTE", ref]:
+            further = [_weight(more) for next_heading, more in kept[at + 1 : at + 2] if next_heading[0] != "NOTE"]
+            if _GOES_ON in lines and not further:
+                raise InvalidError
+            copies.add(_weight([line for line in lines if line != _GOES_ON]) + sum(further))
+    return int(_only(list(copies)))
 
 
-def _weight(lines: list[str]) -> int:
+def _bearing(lines: list[str]) -> list[str]:
+    return [line.strip() for line in lines if not _NO_BEARING.search(line.strip())]
+
+
+def _weight(bearing: list[str]) -> int:
     """One weight, and perhaps its correction or its equivalent, which governs."""
-    bearing = [line for line in lines if not _NO_BEARING.search(line)]
     weight = _must(_WEIGHT.fullmatch(_only(bearing[:1])))
     if len(bearing) > 1 or weight[2] == "lb":
         return int(_must(_RESTATED.fullmatch(_only(list(set(bearing[1:])))))[1])

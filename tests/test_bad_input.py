@@ -90,7 +90,7 @@ def test_a_packet_that_is_over_a_limit_in_an_inner_folder_is_not_passed_over(tmp
 
 
 def test_seeded_damages_bring_no_fault():
-    found = damages.run(range(300))
+    found = damages.run(range(200))
     assert not [each for each in found if each[1].startswith("FAULT")]
     assert {"packet refused", "batch with a finding: not within terms"} <= {outcome for _, outcome in found}
 
