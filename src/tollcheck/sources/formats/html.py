@@ -11,6 +11,7 @@ _BLOCKS = {"p", "div", "br", "li", "hr", "pre", "table", "blockquote", "h1", "h2
 _UNSEEN = {"head", "style", "script", "title"}
 _STRUCK = {"s", "del", "strike"}
 _EMPTY = {"br", "hr", "img", "meta", "link", "input", "col", "wbr"}
+_MOST_STRAY_BRACKETS = 100
 _ENDED_BY_THE_NEXT = {"p", "li", "dt", "dd", "option"}
 
 
@@ -18,12 +19,12 @@ def html_as_text(html: str, blob: Blob) -> str:
     parser = _Lines(blob)
     try:
         parser.feed(html)
-        # What is left is a tag or comment that is never closed. The library would search on from each "<" in it.
-        if len(parser.rawdata) > MAX_LINE_LENGTH:
-            raise blob.error("the HTML is damaged or cut short", "Save it again, or print it to PDF.")
+        # What is left is never closed. The library would search on from each "<" in it.
+        if parser.rawdata.count("<") > _MOST_STRAY_BRACKETS:
+            raise ValueError("a tag is never closed")
         parser.close()
-    except AssertionError as error:  # The library's way to refuse a malformed declaration.
-        raise blob.error("the HTML is damaged or cut short", "Save it again, or print it to PDF.") from error
+    except (AssertionError, ValueError) as error:  # The library's ways to refuse a declaration or a character's number.
+        raise blob.error("the HTML is damaged", "Save it again, or print it to PDF.") from error
     parser.end_line()
     return "\n".join(parser.lines)
 
