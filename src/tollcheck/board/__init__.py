@@ -16,6 +16,7 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     app.config.update(
         MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
         MAX_FORM_PARTS=uploads.MAX_FILES + 10,
+        BOARD_TOO_LARGE=uploads.TOO_LARGE,
         BOARD_TOKEN=token,
         BOARD_REFUSED=(),
     )

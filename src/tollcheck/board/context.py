@@ -8,17 +8,21 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import unquote
 
 from flask import Flask, abort, current_app, request, url_for
+from werkzeug.exceptions import NotFound
 
 from tollcheck.board import charts
+from tollcheck.core.errors import TollcheckError
 from tollcheck.core.results import Batch, Movement
 from tollcheck.report import record, table, wording
 from tollcheck.rules import procedure
 from tollcheck.store.decisions import About, Subject
 from tollcheck.store.desk import Desk, Period
+from tollcheck.store.versions import Version
 
 REVIEWER_COOKIE = "tollcheck_reviewer"
 _PAGE_SIZE = 50
-_KEPT_IN_PAGING = ("page", "files", "batch", "show", "q")
+_MOST_PERIODS = 10**9
+_KEPT_IN_PAGING = ("page", "files", "papers", "batch", "ref", "kind", "show", "q")
 
 T = TypeVar("T")
 
@@ -29,7 +33,15 @@ def desk() -> Desk:
 
 
 def period_of(period_id: int) -> Period:
-    return desk().period(period_id) or abort(404, "There is no such period.")
+    if found := desk().period(period_id):
+        return found
+    raise NotFound(f"{latest_of(period_id).statement_id} was withdrawn. You can put it back from the list of periods.")
+
+
+def latest_of(period_id: int) -> Version:
+    """Of any stored period, even one that is withdrawn or cannot be read."""
+    versions = desk().store.versions(period_id) if period_id < _MOST_PERIODS else []
+    return versions[-1] if versions else abort(404, "There is no such period.")
 
 
 def url_of(period: Period, subject: Subject, **more: Any) -> str:
@@ -71,9 +83,11 @@ def paged(rows: Sequence[T], key: str = "page") -> Paged[T]:
 
 
 def reviewer() -> str:
-    """The name last used in this browser, or else the one that the server runs under."""
+    """The name last used in this browser; or, if nobody else can reach the board, the one that it runs under."""
+    if known := request.form.get("reviewer") or unquote(request.cookies.get(REVIEWER_COOKIE, "")):
+        return known
     try:
-        return request.form.get("reviewer") or unquote(request.cookies.get(REVIEWER_COOKIE, "")) or getpass.getuser()
+        return "" if current_app.config["BOARD_TOKEN"] else getpass.getuser()
     except (OSError, KeyError):
         return ""
 
@@ -81,7 +95,10 @@ def reviewer() -> str:
 def _just_decided() -> dict[str, object]:
     """After a decision, the next page says what came of it."""
     period_id, _, number = request.args.get("done", "").partition("-")
-    period = desk().period(int(period_id)) if period_id.isdecimal() and len(period_id) < 10 else None
+    try:
+        period = desk().period(int(period_id))
+    except (TollcheckError, ValueError):
+        return {}
     decision = next((each for each in period.docket.history if str(each.id) == number), None) if period else None
     if not (period and decision):
         return {}

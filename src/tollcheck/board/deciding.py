@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from tollcheck.board import forms, paper
+from tollcheck.board import forms, paper, withdrawing
 from tollcheck.board.context import REVIEWER_COOKIE, desk, period_of, subject_of, url_of
 from tollcheck.board.movements import booked, linkable, movement_page, queue
 from tollcheck.board.periods import findings_page
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.results import Movement
+from tollcheck.report import record
 from tollcheck.store.decisions import About, Action, Conflict, Decision, Subject
 from tollcheck.store.desk import Period
 
 pages = Blueprint("deciding", __name__, url_prefix="/periods/<int:period_id>")
+pages.register_blueprint(withdrawing.pages)
 
 _CHANGED = "The paper or the figures changed while you had this open. Nothing was recorded: look again."
 _A_YEAR = 365 * 24 * 3600
@@ -32,7 +35,7 @@ def figure(period_id: int) -> ResponseReturnValue:
     first = movement.first or movement
 
     def decisions() -> list[Decision]:
-        lines = movement.note.lines if movement.note else period.docket.loose_papers.get(evidence, ())
+        lines = period.docket.paper_for(movement, evidence)
         if not lines or period.docket.evidence.of_paper(lines) != evidence:
             raise Conflict(_CHANGED)
         typed = forms.text("quantity", "") or forms.text("candidate", "Pick a figure, or type one.")
@@ -40,7 +43,8 @@ def figure(period_id: int) -> ResponseReturnValue:
         line = _chosen_line(lines) or forms.line_with(quantity, lines) or _line_in_question(first, lines)
         action = Action.SETTLE if first.noted is None else Action.OVERRIDE
         decision = _decision(period, subject, _follows(), action, evidence)
-        return [replace(decision, quantity=quantity, quote=line.text, place=line.place)]
+        was = record.rules_read(movement, period.statement.unit)
+        return [replace(decision, quantity=quantity, quote=line.text, place=line.place, rules_read=was)]
 
     after = _next_hold(movement) if first.held and request.form.get("queue") else _page(period, subject)
     return _record(period, decisions, after, lambda now, error: movement_page(now, subject, error))
@@ -77,7 +81,9 @@ def link(period_id: int) -> ResponseReturnValue:
         is_first = _follows() == (last.id if last else 0)
         if is_first and (movement.note or not note or period.docket.evidence.of_paper(note.lines) != evidence):
             raise Conflict(_CHANGED)
-        return [replace(_decision(period, subject, _follows(), Action.LINK, evidence), note_ref=ref)]
+        return [
+            replace(_decision(period, subject, _follows(), Action.LINK, evidence), note_ref=ref, rules_read="no note")
+        ]
 
     return _record(period, decisions, _page(period, shown), lambda now, error: movement_page(now, shown, error))
 
@@ -93,16 +99,19 @@ def mark(period_id: int) -> ResponseReturnValue:
         finding = period.findings.get(key)
         if not finding or not follows.isdecimal() or period.evidence_of(finding) != evidence:
             raise Conflict(_CHANGED)
-        return _decision(period, finding.subject, int(follows[:18]), action, evidence)
+        marked = _decision(period, finding.subject, int(follows[:18]), action, evidence)
+        return replace(marked, rules_read=record.finding_text(finding, period))
 
     def decisions() -> list[Decision]:
         if not (ticked := request.form.getlist("finding")):
             raise forms.Mistake("Tick the findings to mark.")
         return [decision(each) for each in ticked]
 
-    return _record(
-        period, decisions, lambda done: url_for("periods.findings", period_id=period_id, done=done), findings_page
-    )
+    def after(done: str) -> str:
+        kept: dict[str, Any] = {name: request.args.get(name) for name in ("page", "show")}
+        return url_for("periods.findings", period_id=period_id, done=done, **kept)
+
+    return _record(period, decisions, after, findings_page)
 
 
 @pages.post("/undo")
@@ -131,9 +140,8 @@ def _follows() -> int:
 
 
 def _decision(period: Period, subject: Subject, follows: int, action: Action, evidence: str) -> Decision:
-    why = forms.text("why", "" if action is Action.UNDO else "Give a reason: it goes into the record.")
-    reviewer = forms.text("reviewer", "Give your name: it goes into the record.")
-    return Decision(subject, follows, action, evidence, reviewer, why, version=period.version.number)
+    why = forms.text("why", "") if action is Action.UNDO else forms.reason()
+    return Decision(subject, follows, action, evidence, forms.reviewer(), why, version=period.version.number)
 
 
 def _page(period: Period, subject: Subject) -> Callable[[str], str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -59,22 +60,59 @@ def _discover(folder: Path, files: Files) -> list[Path]:
     return found
 
 
-def amended(bundle: Bundle, files: Files) -> Bundle:
-    """A period with files added. One takes the place of the file with its name; a table, whatever its ending."""
+def amended(bundle: Bundle, files: Files, role: str = "") -> Bundle:
+    """A period with files added. `role` says which table a single file is, whatever it is called.
+
+    A table takes the place of the old one. A note does so only if it comes within the period's own folder.
+    """
     if bundle.entry in bundle.files:
-        for name in (name for name in files if name not in (*bundle.files, *SITE_FILES)):
-            raise InputError(name, "a packet has its notes within it", f"Add a new {bundle.entry} or contract.json.")
-        return Bundle(bundle.entry, {**bundle.files, **files})
-    new = _in_period(bundle.entry, {name.removeprefix(f"{bundle.entry}/"): data for name, data in files.items()})
-    replaced = {_stem(name) for name in new if name.count("/") == 1} & {"statement", "movements", "aliases"}
-    kept = {name: data for name, data in bundle.files.items() if name.count("/") > 1 or _stem(name) not in replaced}
-    return Bundle(bundle.entry, kept | new)
+        return _amended_packet(bundle, files, role)
+    if role in _TABLES:
+        name, data = _only(files)
+        files = {role + PurePosixPath(name).suffix: data}
+    own = f"{bundle.entry}/"
+    notes = next((name.split("/")[1] for name in bundle.files if _is_note(name)), "notes")
+    placed = _in_period(bundle.entry, {name.removeprefix(own): data for name, data in files.items()}, notes)
+    replaced = {_stem(name) for name in placed if not _is_note(name)} & {"statement", "movements", "aliases"}
+    kept = {name: data for name, data in bundle.files.items() if _is_note(name) or _stem(name) not in replaced}
+    for name, data in placed.items():
+        kept[_free_name(name, data, kept) if _is_note(name) and name not in files else name] = data
+    return Bundle(bundle.entry, kept)
 
 
-def _in_period(entry: str, files: Files) -> dict[str, bytes]:
+def _amended_packet(bundle: Bundle, files: Files, role: str) -> Bundle:
+    if name := {"statement": bundle.entry, "contract": "contract.json"}.get(role):
+        files = {name: _only(files)[1]}
+    for name in (name for name in files if name not in (*bundle.files, *SITE_FILES)):
+        raise InputError(name, "a packet has its notes within it", f"Add a new {bundle.entry} or contract.json.")
+    return Bundle(bundle.entry, {**bundle.files, **files})
+
+
+def without(bundle: Bundle, name: str) -> Bundle:
+    return Bundle(bundle.entry, {each: data for each, data in bundle.files.items() if each != name})
+
+
+def _only(files: Files) -> tuple[str, bytes]:
+    if len(files) > 1:
+        raise InputError("the upload", "several files cannot all be that table", "Add it by itself.")
+    return next(iter(files.items()))
+
+
+def _is_note(name: str) -> bool:
+    return name.count("/") > 1
+
+
+def _free_name(name: str, data: bytes, files: Files) -> str:
+    """A scanner calls every page scan.pdf, so a name that is taken by other paper gets a number."""
+    path = PurePosixPath(name)
+    names = chain([name], (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2)))
+    return next(each for each in names if files.get(each, data) == data)
+
+
+def _in_period(entry: str, files: Files, notes: str = "notes") -> dict[str, bytes]:
     def path(name: str) -> str:
         is_own = _stem(name) in _TABLES or name in SITE_FILES if "/" not in name else False
-        return f"{entry}/{name}" if is_own else f"{entry}/notes/{re.sub('(?i)^notes/', '', name)}"
+        return f"{entry}/{name}" if is_own else f"{entry}/{notes}/{re.sub('(?i)^notes/', '', name)}"
 
     placed = {path(name): data for name, data in files.items()}
     if len(placed) < len(files):

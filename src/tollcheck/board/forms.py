@@ -30,6 +30,17 @@ def text(name: str, if_missing: str) -> str:
     return typed
 
 
+def reason() -> str:
+    return text("why", "Give a reason: it goes into the record.")
+
+
+def reviewer() -> str:
+    name = text("reviewer", "Give your name: it goes into the record.")
+    if name.casefold() == "rules":
+        raise Mistake('"rules" stands for tollcheck in the record. Give your own name.')
+    return name
+
+
 def quantity(typed: str, measure: Measure, may_be_negative: bool = False) -> Decimal:
     """In either number style, so long as only one reading has no more decimals than the contract allows."""
     match = _TYPED.fullmatch(typed)

@@ -1,12 +1,14 @@
 """A movement beside its paper, a note that is not booked, and the queue of holds."""
 
+from decimal import Decimal
+
 from flask import Blueprint, abort, render_template, request
 
 from tollcheck.board import paper
-from tollcheck.board.context import desk, period_of, subject_of
+from tollcheck.board.context import desk, paged, period_of, subject_of
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Held, Note, Settled
-from tollcheck.core.results import Batch, Movement
+from tollcheck.core.results import Batch, Movement, Status
 from tollcheck.store.decisions import About, Subject
 from tollcheck.store.desk import Period
 
@@ -42,8 +44,7 @@ def movement_page(period: Period, subject: Subject, error: str = "") -> str:
     figure = period.in_force(subject_of(About.FIGURE, batch, own))
     lines = own.note.lines if own.note else docket.loose_papers.get(figure.evidence, ()) if figure else ()
     waiting = queue() if own.held else []
-    tied = {each.evidence for each in docket.history if each.id in docket.applied}
-    loose = {} if lines else {key: each for key, each in docket.loose_papers.items() if key not in tied}
+    loose = paged([] if lines else [key for key in docket.loose_papers if key not in docket.taken], "papers")
     return render_template(
         "movement.html",
         period=period,
@@ -55,17 +56,23 @@ def movement_page(period: Period, subject: Subject, error: str = "") -> str:
         waiting=waiting,
         place=next((at for at, each in enumerate(waiting) if each[2] is own), 0),
         unbooked=[] if lines else _likeliest_first(period, own)[:_MOST_OFFERED],
-        loose=[(key, paper.written(each), paper.sheets(each)) for key, each in list(loose.items())[:_MOST_OFFERED]],
+        loose=[
+            (key, paper.written(docket.loose_papers[key]), paper.sheets(docket.loose_papers[key])) for key in loose.rows
+        ],
+        loose_page=loose,
         error=error,
     )
 
 
 def _likeliest_first(period: Period, movement: Movement) -> list[Note]:
-    def distance(note: Note) -> tuple[bool, bool, object]:
-        gap = abs(note.reading.quantity - movement.booked) if isinstance(note.reading, Settled) else None
-        return movement.kind not in note.particulars.kinds, gap is None, gap or 0
+    """But before them all, the note from whose page the reviewer came."""
+    wanted = identity(request.args.get("link", ""))
+    return sorted(linkable(period).values(), key=lambda each: (identity(each.ref) != wanted, _apart(each, movement)))
 
-    return sorted(linkable(period).values(), key=distance)
+
+def _apart(note: Note, movement: Movement) -> tuple[bool, bool, Decimal]:
+    gap = abs(note.reading.quantity - movement.booked) if isinstance(note.reading, Settled) else None
+    return movement.kind not in note.particulars.kinds, gap is None, gap or Decimal()
 
 
 def linkable(period: Period) -> dict[str, Note]:
@@ -83,4 +90,7 @@ def note(period_id: int) -> str:
     reading = finding.note.reading
     governing, held = (None, reading) if isinstance(reading, Held) else (reading.line, None)
     sheets = paper.sheets(finding.note.lines, finding.note.steps, governing, held)
-    return render_template("note.html", period=period, finding=finding, sheets=sheets, held=held)
+    own = finding.note
+    lacking = period.statement.movements(Status.NO_NOTE) if identity(own.ref) in linkable(period) else []
+    lacking = sorted(lacking, key=lambda each: _apart(own, each[1]))[:_MOST_OFFERED]
+    return render_template("note.html", period=period, finding=finding, sheets=sheets, held=held, lacking=lacking)

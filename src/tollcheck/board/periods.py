@@ -4,9 +4,9 @@ from flask import Blueprint, abort, current_app, render_template, request
 
 from tollcheck.board.context import desk, period_of
 from tollcheck.core.identifiers import identity
-from tollcheck.core.quantities import ZERO
 from tollcheck.core.results import Batch, Status, Verdict
 from tollcheck.store.changes import changed_files, changes
+from tollcheck.store.decisions import About, Subject
 from tollcheck.store.desk import Period
 
 pages = Blueprint("periods", __name__)
@@ -15,19 +15,19 @@ pages = Blueprint("periods", __name__)
 @pages.get("/")
 def index() -> str:
     rows = sorted(desk().overview(), key=lambda row: row[0].statement_id, reverse=True)
-    return render_template("index.html", rows=rows, refused=current_app.config["BOARD_REFUSED"])
+    withdrawn = list(desk().store.withdrawn().values())
+    return render_template("index.html", rows=rows, withdrawn=withdrawn, refused=current_app.config["BOARD_REFUSED"])
 
 
 @pages.get("/periods/<int:period_id>")
 def period(period_id: int) -> str:
     own = period_of(period_id)
     batches, sought = list(own.statement.batches), identity(request.args.get("q", ""))
-    widest = max(abs(each.balance or ZERO) for each in batches)
     if request.args.get("show") == "attention":
         batches = list(filter(_needs_attention, batches))
     if sought:
         batches = [batch for batch in batches if any(sought in identity(each) for each in _names(batch))]
-    return render_template("period.html", period=own, batches=batches, widest=widest)
+    return render_template("period.html", period=own, batches=batches)
 
 
 def _needs_attention(batch: Batch) -> bool:
@@ -85,6 +85,7 @@ def files(period_id: int) -> str:
         versions=versions,
         version=version,
         files=list(held.items()),
+        last_withdrawal=own.docket.latest(Subject(About.PERIOD)),
         changed_files=changed_files(store.files(before), held) if before else {},
         changes=changes(desk().as_of(before).statement, desk().as_of(version).statement) if before else [],
     )

@@ -35,7 +35,7 @@ class Server:
         self._app.config["BOARD_REFUSED"] = refused
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        most = 2 * uploads.MAX_BYTES  # The app refuses sooner, and in plainer words.
+        most = uploads.MAX_BYTES  # Refused on its length, before any of it is taken in.
         server = create_server(self._app, sockets=[self._socket], threads=_THREADS, max_request_body_size=most)
         self._desk.read_ahead()
         if open_browser:

@@ -1,17 +1,19 @@
 """Adding periods and files. Reading may take minutes, so it goes on in a thread while a page shows how far it is."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event, Thread
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from tollcheck.board import dropped
-from tollcheck.board.context import desk, period_of
+from tollcheck.board import dropped, forms
+from tollcheck.board.context import desk, latest_of, reviewer
 from tollcheck.core.errors import InputError, TollcheckError
-from tollcheck.store.database import Version
 from tollcheck.store.desk import Desk
+from tollcheck.store.versions import Version
 
 MAX_BYTES = 500_000_000
 MAX_FILES = 5000
@@ -29,6 +31,7 @@ class Job:
     """`to` is the period that the files are added to. `is_whole` once no fault of tollcheck's can cut it short."""
 
     to: Version | None
+    reviewer: str
     doing: str = "Looking at the files"
     done: int = 0
     count: int = 0
@@ -37,27 +40,28 @@ class Job:
     is_whole: bool = False
     finished: Event = field(default_factory=Event)
 
-    def run(self, own: Desk, files: list[tuple[str, bytes]], statement_id: str) -> None:
+    def run(self, own: Desk, files: list[tuple[str, bytes]], form: Mapping[str, str]) -> None:
         try:
             try:
-                self._add(own, dropped.named(files), statement_id)
+                self._add(own, dropped.named(files), form)
             except TollcheckError as error:
                 self.refused.append(error)
             self.is_whole = True
         finally:
             self.finished.set()
 
-    def _add(self, own: Desk, files: dropped.Files, statement_id: str) -> None:
+    def _add(self, own: Desk, files: dropped.Files, form: Mapping[str, str]) -> None:
         if self.to:
             self.doing = f"Reading {self.to.statement_id}"
-            self.added.append(own.amend(self.to, lambda bundle: dropped.amended(bundle, files), self._scanned))
+            change = partial(dropped.amended, files=files, role=form.get("role", ""))
+            self.added.append(own.amend(self.to, change, self._scanned, self.reviewer))
             return
-        bundles, refused = dropped.bundles(files, statement_id)
+        bundles, refused = dropped.bundles(files, form.get("statement_id", "").strip())
         self.refused += refused
         for done, bundle in enumerate(bundles):
             self.doing, self.done, self.count = f"Reading {bundle.entry}", done, len(bundles)
             try:
-                self.added.append(own.add(bundle, None, self._scanned))
+                self.added.append(own.add(bundle, None, self._scanned, self.reviewer))
             except InputError as error:
                 self.refused.append(error)
 
@@ -74,11 +78,19 @@ def _jobs() -> dict[str, Job]:
 @pages.post("/periods/<int:period_id>/files")
 def add(period_id: int | None = None) -> ResponseReturnValue:
     files = [(each.filename, each.read()) for each in request.files.getlist("files") if each.filename]
-    job, key = Job(None if period_id is None else period_of(period_id).version), secrets.token_hex(8)
+    job, key = Job(None if period_id is None else latest_of(period_id), reviewer()[:100]), secrets.token_hex(8)
     _jobs()[key] = job
-    Thread(target=job.run, args=(desk(), files, request.form.get("statement_id", "").strip()), daemon=True).start()
+    Thread(target=job.run, args=(desk(), files, request.form.to_dict()), daemon=True).start()
     job.finished.wait(_SECONDS_WITHOUT_A_PAGE)
     return redirect(url_for("uploads.progress", key=key), 303)
+
+
+@pages.post("/periods/<int:period_id>/leave-out")
+def leave_out(period_id: int) -> ResponseReturnValue:
+    """Make a version without one file. The versions before it still have the file."""
+    change = partial(dropped.without, name=request.form.get("name", ""))
+    desk().amend(latest_of(period_id), change, None, forms.reviewer(), forms.reason())
+    return redirect(url_for("periods.files", period_id=period_id), 303)
 
 
 @pages.get("/uploads/<key>")

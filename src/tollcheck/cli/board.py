@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
     from tollcheck.store.desk import Desk
     from tollcheck.store.reviewed import Reviewed
+    from tollcheck.store.versions import Version
 
 _FORMAT_BY_ENDING = {".xlsx": "xlsx", ".html": "html", ".htm": "html", ".txt": "query"}
 
@@ -84,7 +85,7 @@ def _add(paths: Sequence[Path], desk: Desk) -> list[InputError]:
     from tollcheck.store.bundles import bundle_of
 
     found: list[Path] = []
-    refused, progress = [], Progress("statements")
+    refused, progress, known = [], Progress("statements"), {each.id for each in desk.store.periods()}
     for path in paths:
         try:
             found += discover(path)
@@ -92,11 +93,22 @@ def _add(paths: Sequence[Path], desk: Desk) -> list[InputError]:
             refused.append(error)
     for done, path in enumerate(found, 1):
         try:
-            desk.add(bundle_of(path), path, scans())
+            _tell_left_behind(desk, desk.add(bundle_of(path), path, scans()), known)
         except InputError as error:
             refused.append(error)
         progress(done, len(found))
     return refused
+
+
+def _tell_left_behind(desk: Desk, version: Version, known: set[int]) -> None:
+    """A folder that has changed becomes the period's new version, without what was added only on the board."""
+    before = desk.store.versions(version.period_id)[-2:][0]
+    if version.id in known or before.origin == version.origin:
+        return
+    kept = set(desk.store.files(version).values())
+    if left := [name for name, digest in desk.store.files(before).items() if digest not in kept]:
+        changed = f"{version.statement_id} is now version {version.number}, as it is on the disk"
+        tell(Warning(f"{changed}. These files count no more, and stay in version {before.number}: {', '.join(left)}"))
 
 
 def with_decisions(paths: Sequence[Path], contract: Path | None, db: Path) -> Reconciliation:

@@ -15,7 +15,9 @@ table { border-collapse: collapse; width: 100% } #summary table { width: auto } 
 th, td { text-align: left; vertical-align: top; padding: .3em .8em .3em 0; border-bottom: 1px solid #cfd6d4 }
 th { border-bottom: 1.5px solid #1b2422; font-size: 9pt } tr { break-inside: avoid }
 .figure { text-align: right; font-variant-numeric: tabular-nums } #summary .figure { text-align: left }
-.short, .figure { white-space: nowrap } .long { overflow-wrap: anywhere }
+.short, .figure { white-space: nowrap } .long { overflow-wrap: anywhere; min-width: 11em }
+#summary td { white-space: normal } #summary td:first-child { color: #596662 }
+@media screen { section { overflow-x: auto } }
 @media print { body { margin: 0; padding: 0; font-size: 8.5pt } }
 """
 _LONGEST_UNBROKEN = 20

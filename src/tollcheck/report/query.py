@@ -57,7 +57,7 @@ def _is_to_ask(finding: Finding, period: Reviewed, expected: set[str]) -> bool:
     if finding.note:
         return finding.note.ref not in expected
     if finding.movement:
-        return not finding.movement.is_within_tolerance
+        return not finding.is_tolerated
     return finding.batch is not None and finding.batch.verdict is not Verdict.UNSUPPORTED
 
 

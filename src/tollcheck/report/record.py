@@ -11,6 +11,7 @@ from tollcheck.core.results import Batch, Movement, Status
 from tollcheck.report.table import movement_summary, verdict_summary
 from tollcheck.report.wording import figure
 from tollcheck.rules import procedure
+from tollcheck.store.database import release
 from tollcheck.store.decisions import About, Action, Decision, Subject
 from tollcheck.store.reviewed import Finding, Reviewed
 
@@ -54,12 +55,15 @@ def finding_text(finding: Finding, period: Reviewed) -> str:
 
 def decision_text(decision: Decision, unit: str) -> str:
     quantity = "" if decision.quantity is None else f"{figure(decision.quantity)} {unit}"
+    if decision.proposed_by:
+        quantity += f", as model {decision.proposed_by} proposed"
     return {
         Action.SETTLE: f"settled at {quantity}",
         Action.OVERRIDE: f"overridden to {quantity}",
         Action.LINK: f"linked to note {decision.note_ref}",
         Action.QUERIED: "marked queried",
         Action.EXPLAINED: "marked explained",
+        Action.WITHDRAW: "period withdrawn",
         Action.UNDO: f"decision {decision.follows} undone",
     }[decision.action]
 
@@ -73,7 +77,17 @@ def read_by(period: Reviewed, batch: Batch, movement: Movement) -> str:
     )
     if link and not decision:
         return f"rules, linked by {link.reviewer}"
+    if decision and decision.proposed_by:
+        return f"{decision.reviewer}, proposed by model {decision.proposed_by}"
     return movement.decided.by if movement.decided else "rules"
+
+
+def rules_read(movement: Movement, unit: str) -> str:
+    """What the rules made of a movement, whatever was decided since."""
+    first = movement.first or movement
+    if first.held:
+        return f"held: {procedure.why_held(first.held)}"
+    return "no note" if first.noted is None else f"{figure(first.noted)} {unit}"
 
 
 def summary(period: Reviewed) -> Table:
@@ -86,10 +100,11 @@ def summary(period: Reviewed) -> Table:
         ("Contract options", ", ".join(statement.options)),
         ("Batches", Decimal(len(statement.batches))),
         ("Findings", Decimal(len(period.findings))),
-        ("Findings neither queried nor explained", Decimal(len(period.open_findings))),
+        ("Findings still open", Decimal(len(period.open_findings))),
         ("Notes still held", Decimal(len(period.holds))),
         ("Decisions reopened by changed paper", Decimal(len(period.reopened))),
         ("Procedure", f"{procedure.NAME}, {procedure.STANDING}"),
+        ("Made by", f"tollcheck {release()}"),
         ("Format version", Decimal(FORMAT_VERSION)),
     ]
     return Table("Summary", ("Item", "Value"), [row for row in rows if row[1] != ""])
@@ -140,7 +155,8 @@ def _quote(line: Line | None) -> tuple[Cell, Cell]:
 def findings(period: Reviewed) -> Table:
     def row(each: Finding) -> tuple[Cell, ...]:
         mark = period.in_force(each.subject)
-        state = f"{mark.action} by {mark.reviewer}: {mark.why}" if mark else "open"
+        unmarked = "within tolerance" if each.is_tolerated else "open"
+        state = f"{mark.action} by {mark.reviewer}: {mark.why}" if mark else unmarked
         return (each.subject.batch_id, each.subject.ref, finding_text(each, period), *_quote(quoted_line(each)), state)
 
     headings = ("Batch", "Reference", "Finding", "Quoted line", "Place", "State")
@@ -192,13 +208,19 @@ def decisions(period: Reviewed) -> Table:
     rows = [
         (
             *(Decimal(each.id), each.at, each.reviewer, each.subject.batch_id, each.subject.ref),
-            *(decision_text(each, period.statement.unit), each.why, period.standing(each), each.evidence[:14]),
+            *(each.rules_read, decision_text(each, period.statement.unit), each.why),
+            *(period.standing(each), each.evidence[:14]),
         )
         for each in period.docket.history
     ]
-    headings = ("No.", "When", "Who", "Batch", "Reference", "Decision", "Reason", "Standing", "Evidence")
+    headings = ("No.", "When", "Who", "Batch", "Reference", "Before", "Decision", "Reason", "Standing", "Evidence")
     return Table("Decisions", headings, rows)
 
 
+def files(period: Reviewed) -> Table:
+    names = dict.fromkeys(period.statement.files_read)
+    return Table("Files", ("File", "SHA-256"), [(name, period.docket.evidence.digest_of(name)) for name in names])
+
+
 def tables(period: Reviewed) -> Iterator[Table]:
-    return (each(period) for each in (summary, batches, findings, holds, observations, decisions, movements))
+    return (each(period) for each in (summary, batches, findings, holds, observations, decisions, movements, files))

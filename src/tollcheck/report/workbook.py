@@ -34,7 +34,9 @@ def _fill(sheet: Any, table: Table) -> None:
     for number, column in enumerate(zip(table.headings, *table.rows, strict=True), 1):
         longest = max(len(str(each or "")) for each in column)
         sheet.column_dimensions[get_column_letter(number)].width = min(longest + 4, _WIDEST)
-    sheet.freeze_panes = "A2"
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(table.headings))}{len(table.rows) + 1}"
     headings = [_cell(sheet, each) for each in table.headings]
     for cell in headings:

@@ -1,11 +1,13 @@
 """Which stored period a statement is: the one of its processor that has its id."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from tollcheck.core.identifiers import identity
 from tollcheck.months import Month
-from tollcheck.store.database import Version
+from tollcheck.store.bundles import Bundle, storable
+from tollcheck.store.versions import UPLOAD, Heading, Version
 
 _UNNAMED = "folder:"
 
@@ -17,6 +19,17 @@ def account_of(month: Month, path: Path | None) -> str:
     return _UNNAMED + (ascii(path.resolve().parent.name) if path else "")
 
 
+def heading_of(month: Month, bundle: Bundle, path: Path | None) -> Heading:
+    statement = month.paperwork.statement
+    return Heading(
+        statement_id=statement.statement_id,
+        account=account_of(month, path),
+        processor=month.processor,
+        statement_sha256=sha256(bundle.files[statement.file]).hexdigest(),
+        origin=storable(str(path.absolute())) if path else UPLOAD,
+    )
+
+
 def path_of(month: Month) -> Path:
     """The period folder or packet that a period was read from."""
     file = Path(month.paperwork.statement.file)
@@ -24,8 +37,8 @@ def path_of(month: Month) -> Path:
 
 
 def stored_as(month: Month, periods: Sequence[Version]) -> Version | None:
-    """For a period on disk. One that names no processor may have been uploaded, or have moved."""
+    """For a period on disk. If either names no processor, it may have been uploaded, or moved, or named since."""
     statement, account = month.paperwork.statement, account_of(month, path_of(month))
     same_id = [each for each in periods if each.statement_id == statement.statement_id]
-    unnamed = [each for each in same_id if each.account.startswith(_UNNAMED) and not month.processor]
+    unnamed = [each for each in same_id if not (each.processor and month.processor)]
     return next((each for each in same_id if each.account == account), unnamed[0] if len(unnamed) == 1 else None)

@@ -41,11 +41,11 @@ def bundle_of(path: Path) -> Bundle:
         paths = [*own.tables, *beside, *(each for each in walk(own.notes) if not is_system_file(each))]
     else:
         paths = [path, *filter(Path.exists, (path.parent / name for name in ("contract.json", *SITE_FILES)))]
-    files = {_storable(each.relative_to(path.parent).as_posix()): read_blob(each).data for each in paths}
-    return Bundle(_storable(path.name), files)
+    files = {storable(each.relative_to(path.parent).as_posix()): read_blob(each).data for each in paths}
+    return Bundle(storable(path.name), files)
 
 
-def _storable(name: str) -> str:
+def storable(name: str) -> str:
     """A file's name need not be Unicode."""
     return name.encode(errors="backslashreplace").decode()
 

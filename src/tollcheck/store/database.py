@@ -1,40 +1,32 @@
 """The only code that speaks SQL. Every write is one transaction, and only adds rows."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cache
 from hashlib import sha256
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from tollcheck.core.errors import GateError, InputError
 from tollcheck.core.quantities import plain
 from tollcheck.store.bundles import Bundle
 from tollcheck.store.decisions import About, Action, Conflict, Decision, Subject
 from tollcheck.store.schema import migrate
+from tollcheck.store.versions import UPLOAD, Heading, Version, continued
 
-UPLOAD = "upload"
 _SECONDS_TO_WAIT = 60
-_VERSIONS = (
-    """SELECT versions.*, account, statement_id, processor FROM versions JOIN periods ON periods.id = period_id"""
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    """One period's files as they stood at one time. `origin` is the path that they came from, or `UPLOAD`."""
-
-    id: int
-    period_id: int
-    number: int
-    entry: str
-    origin: str
-    at: str
-    account: str
-    statement_id: str
-    processor: str
+_VERSIONS = "SELECT versions.*, statement_id FROM versions JOIN periods ON periods.id = period_id"
+_LATEST = f"{_VERSIONS} WHERE versions.id IN (SELECT max(id) FROM versions GROUP BY period_id)"
+_WITHDRAWN = """
+    SELECT * FROM decisions AS own WHERE action = 'withdraw'
+    AND version = (SELECT max(number) FROM versions WHERE period_id = own.period_id)
+    AND NOT EXISTS (
+        SELECT 1 FROM decisions WHERE period_id = own.period_id AND subject = own.subject AND follows = own.id)"""
 
 
 class Store:
@@ -67,9 +59,14 @@ class Store:
             return connection.execute(query, values).fetchall()
 
     def periods(self) -> list[Version]:
-        """The latest version of each."""
-        latest = "SELECT max(id) FROM versions GROUP BY period_id"
-        return [Version(**row) for row in self._rows(f"{_VERSIONS} WHERE versions.id IN ({latest}) ORDER BY period_id")]
+        """The latest version of each that is not withdrawn."""
+        query = f"{_LATEST} AND period_id NOT IN (SELECT period_id FROM ({_WITHDRAWN})) ORDER BY period_id"
+        return [Version(**row) for row in self._rows(query)]
+
+    def withdrawn(self) -> dict[int, tuple[Version, Decision]]:
+        """By the period's id. New files bring a period back, as an undo does."""
+        found = ((row["period_id"], _decision(row)) for row in self._rows(_WITHDRAWN))
+        return {period_id: (self.versions(period_id)[-1], decision) for period_id, decision in found}
 
     def versions(self, period_id: int) -> list[Version]:
         return [Version(**row) for row in self._rows(f"{_VERSIONS} WHERE period_id = ? ORDER BY number", period_id)]
@@ -88,7 +85,7 @@ class Store:
     def bundle(self, version: Version) -> Bundle:
         return Bundle(version.entry, {name: self.original(name, each) for name, each in self.files(version).items()})
 
-    def add(self, account: str, statement_id: str, processor: str, bundle: Bundle, origin: str) -> Version:
+    def add(self, heading: Heading, bundle: Bundle, period_id: int | None = None) -> Version:
         """The period's latest version: a new one, unless these files are that one, or are what their path last held.
 
         So a folder that has not changed does not undo what was added on the board since.
@@ -96,14 +93,13 @@ class Store:
         digests = bundle.digests()
         with self._open(to_write=True) as connection:
             run = connection.execute
-            run("INSERT OR IGNORE INTO periods VALUES (NULL, ?, ?, ?)", (account, statement_id, processor))
-            named = "SELECT id FROM periods WHERE account = ? AND statement_id = ?"
-            (period_id,) = run(named, (account, statement_id)).fetchone()
+            period_id = period_id or _period_for(connection, heading)
             known = run("SELECT id, origin FROM versions WHERE period_id = ? ORDER BY id", (period_id,)).fetchall()
-            from_there = [row for row in known if row["origin"] == origin != UPLOAD]
+            from_there = [row for row in known if row["origin"] == heading.origin != UPLOAD]
             if all(_files(connection, row["id"]) != digests for row in (*known[-1:], *from_there[-1:])):
-                values = (period_id, len(known) + 1, bundle.entry, origin, _now())
-                version_id = run("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+                values = {name: each for name, each in asdict(heading).items() if name != "statement_id"}
+                values |= {"period_id": period_id, "number": len(known) + 1, "entry": bundle.entry, "at": _now()}
+                version_id = _insert(connection, "versions", values)
                 for name, digest in digests.items():
                     run("INSERT OR IGNORE INTO originals VALUES (?, ?)", (digest, bundle.files[name]))
                     run("INSERT INTO files VALUES (?, ?, ?)", (version_id, name, digest))
@@ -132,12 +128,22 @@ def _append(connection: sqlite3.Connection, period_id: int, decision: Decision) 
         return last
     if decision.follows != (last.id if last else 0):
         raise Conflict("This was decided in another window while you had it open. Yours was not recorded.")
-    decision = replace(decision, at=_now())
+    decision = replace(decision, at=_now(), tollcheck=release())
     values = asdict(decision) | asdict(decision.subject)
     values |= {"id": None, "period_id": period_id, "subject": decision.subject.key}
     values["quantity"] = None if decision.quantity is None else plain(decision.quantity)
-    query = f"INSERT INTO decisions ({', '.join(values)}) VALUES (:{', :'.join(values)})"
-    return replace(decision, id=connection.execute(query, values).lastrowid or 0)
+    return replace(decision, id=_insert(connection, "decisions", values))
+
+
+def _period_for(connection: sqlite3.Connection, heading: Heading) -> int:
+    rows = connection.execute(f"{_LATEST} AND statement_id = ? ORDER BY period_id", (heading.statement_id,))
+    known = continued(heading, [Version(**row) for row in rows])
+    return known.period_id if known else _insert(connection, "periods", {"statement_id": heading.statement_id})
+
+
+def _insert(connection: sqlite3.Connection, table: str, values: Mapping[str, object]) -> int:
+    query = f"INSERT INTO {table} ({', '.join(values)}) VALUES (:{', :'.join(values)})"
+    return connection.execute(query, values).lastrowid or 0
 
 
 def _files(connection: sqlite3.Connection, version_id: int) -> dict[str, str]:
@@ -145,13 +151,17 @@ def _files(connection: sqlite3.Connection, version_id: int) -> dict[str, str]:
 
 
 def _decision(row: sqlite3.Row) -> Decision:
-    as_stored = ("follows", "evidence", "reviewer", "why", "note_ref", "quote", "place", "version", "at", "id")
-    return Decision(
-        subject=Subject(About(row["about"]), row["batch_id"], row["ref"], row["kind"]),
-        action=Action(row["action"]),
-        quantity=None if row["quantity"] is None else Decimal(row["quantity"]),
-        **{name: row[name] for name in as_stored},
-    )
+    typed: dict[str, Any] = {
+        "subject": Subject(About(row["about"]), row["batch_id"], row["ref"], row["kind"]),
+        "action": Action(row["action"]),
+        "quantity": None if row["quantity"] is None else Decimal(row["quantity"]),
+    }
+    return Decision(**{each.name: typed.get(each.name, row[each.name]) for each in fields(Decision)})
+
+
+@cache
+def release() -> str:
+    return metadata.version("tollcheck")
 
 
 def _now() -> str:

@@ -14,6 +14,7 @@ class About(StrEnum):
     FIGURE = "figure"
     LINK = "link"
     FINDING = "finding"
+    PERIOD = "period"
 
 
 class Action(StrEnum):
@@ -22,6 +23,7 @@ class Action(StrEnum):
     LINK = "link"
     QUERIED = "queried"
     EXPLAINED = "explained"
+    WITHDRAW = "withdraw"
     UNDO = "undo"
 
 
@@ -60,7 +62,9 @@ class Decision:
     """`follows` is the id of the last decision on the subject that the reviewer knew of, or 0.
 
     `evidence` is the hash of what they saw, in that `version` of the period. A figure rests on the line `quote`, which
-    stood at `place`. Two decisions are equal when they say the same, whenever they were sent.
+    stood at `place`; `proposed_by` names the model whose proposal it was, if it was one. `rules_read` is what that
+    release of `tollcheck` made of the subject, in words. Two decisions are equal when they say the same, whenever
+    they were sent.
     """
 
     subject: Subject
@@ -73,7 +77,10 @@ class Decision:
     note_ref: str = ""
     quote: str = ""
     place: str = ""
-    version: int = field(default=0, compare=False)
+    proposed_by: str = ""
+    rules_read: str = field(default="", compare=False)
+    version: int = field(default=1, compare=False)
+    tollcheck: str = field(default="", compare=False)
     at: str = field(default="", compare=False)
     id: int = field(default=0, compare=False)
 

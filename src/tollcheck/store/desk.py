@@ -2,7 +2,7 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock, RLock, Thread
 
@@ -12,12 +12,14 @@ from tollcheck.core.records import Paperwork
 from tollcheck.core.results import StatementResult
 from tollcheck.months import close_months
 from tollcheck.sources.notes import PageProgress
-from tollcheck.store.accounts import account_of
+from tollcheck.store.accounts import heading_of
 from tollcheck.store.bundles import Bundle, read_bundle
-from tollcheck.store.database import UPLOAD, Store, Version
+from tollcheck.store.cache import Readings
+from tollcheck.store.database import Store
 from tollcheck.store.reading import ReadMonth
 from tollcheck.store.review import Decisions, Docket
 from tollcheck.store.reviewed import Reviewed
+from tollcheck.store.versions import Heading, Version
 
 
 class Period(Reviewed):
@@ -36,34 +38,55 @@ class _Closed:
 
 class Desk:
     def __init__(self, store: Store) -> None:
-        self.store = store
+        self.store, self._readings = store, Readings()
         self._months: dict[int, ReadMonth | TollcheckError] = {}
         self._closed: dict[str, _Closed] = {}
         self._locks: dict[str, RLock] = defaultdict(RLock)
         self._reading_ahead, self._amending = Lock(), Lock()
 
-    def add(self, bundle: Bundle, path: Path | None, progress: PageProgress | None = None) -> Version:
+    def add(
+        self, bundle: Bundle, path: Path | None, progress: PageProgress | None = None, reviewer: str = ""
+    ) -> Version:
         """Keep a period from a path, or else from an upload. A refusal keeps nothing."""
-        month = _read(bundle, progress)
-        origin = str(path.absolute()).encode(errors="backslashreplace").decode() if path else UPLOAD
-        return self._keep(account_of(month, path), month, bundle, origin)
+        month = self._read(bundle, progress)
+        return self._keep(replace(heading_of(month, bundle, path), reviewer=reviewer), month, bundle)
 
-    def amend(self, period: Version, change: Callable[[Bundle], Bundle], progress: PageProgress | None) -> Version:
+    def amend(
+        self,
+        period: Version,
+        change: Callable[[Bundle], Bundle],
+        progress: PageProgress | None,
+        reviewer: str = "",
+        why: str = "",
+    ) -> Version:
         """Keep a new version of a period, made from its latest. Two uploads at once each build on the other."""
         with self._amending:
-            bundle = change(self.store.bundle(self.store.versions(period.period_id)[-1]))
-            month = _read(bundle, progress)
-            statement_id, account = month.paperwork.statement.statement_id, account_of(month, None)
-            if statement_id != period.statement_id or (period.processor and account != period.account):
-                cause = f"these files are for {statement_id} of {month.processor or 'no named processor'}"
-                raise InputError(bundle.entry, cause, "Add them as a period of their own, on the first page.")
-            return self._keep(period.account, month, bundle, UPLOAD)
+            latest = self.store.versions(period.period_id)[-1]
+            bundle = change(self.store.bundle(latest))
+            month = self._read(bundle, progress)
+            heading = replace(heading_of(month, bundle, None), reviewer=reviewer, why=why)
+            if not (month.processor or latest.processor):
+                heading = replace(heading, account=latest.account)
+            others = (*self.store.periods(), *(each for each, _ in self.store.withdrawn().values()))
+            taken = {(each.account, each.statement_id) for each in others if each.period_id != period.period_id}
+            if heading.statement_id != period.statement_id or (heading.account, heading.statement_id) in taken:
+                cause = f"these files are for {heading.statement_id} of {month.processor or 'no named processor'}"
+                raise InputError(bundle.entry, cause, "Add them to that period, or as a new one on the first page.")
+            return self._keep(heading, month, bundle, period.period_id)
 
-    def _keep(self, account: str, month: ReadMonth, bundle: Bundle, origin: str) -> Version:
-        version = self.store.add(account, month.paperwork.statement.statement_id, month.processor, bundle, origin)
+    def _keep(self, heading: Heading, month: ReadMonth, bundle: Bundle, period_id: int | None = None) -> Version:
+        version = self.store.add(heading, bundle, period_id)
         if self.store.files(version) == bundle.digests():
             self._months.setdefault(version.id, month)
         return version
+
+    def _read(self, bundle: Bundle, progress: PageProgress | None = None) -> ReadMonth:
+        digests = bundle.digests()
+        if not (month := self._readings.get(digests)):
+            with exact():
+                month = ReadMonth(read_bundle(bundle, progress))
+            self._readings.put(digests, month)
+        return month
 
     def read_ahead(self) -> None:
         """Start to read every period, so that each is ready before it is asked for."""
@@ -74,6 +97,7 @@ class Desk:
         try:
             for versions in reversed(self._accounts()):
                 self._account(versions)
+            self._readings.forget_unused()
         finally:
             self._reading_ahead.release()
 
@@ -102,9 +126,10 @@ class Desk:
 
     def as_of(self, version: Version) -> Period:
         """One version of a period, with today's decisions as far as they fit it."""
-        own = next(each for each in self._accounts() if each[0].account == version.account)
+        others = [each for each in self.store.periods() if each.account == version.account]
+        own = [version, *(each for each in others if each.statement_id != version.statement_id)]
         with self._locks[version.account]:
-            closed = self._close([version if each.period_id == version.period_id else each for each in own])
+            closed = self._close(sorted(own, key=lambda each: each.period_id))
         if isinstance(found := closed[version.period_id], TollcheckError):
             raise found
         return found
@@ -141,20 +166,20 @@ class Desk:
                     found[version.period_id] = month
                 else:
                     entered[Docket(month, self.store.decisions(version.period_id), files.__getitem__)] = version, files
+            times_read = {docket: docket.month.times_read for docket in entered}
             for statement in close_months([review.enter(each) for each in entered], review):
                 docket = review.docket_of(statement)
                 found[entered[docket][0].period_id] = Period(statement, docket, *entered[docket])
+        # A period that lends its neighbour a note has been read once more.
+        for docket, (version, _) in entered.items():
+            if docket.month.times_read > times_read[docket]:
+                self._readings.put(self.store.files(version), docket.unlinked)
         return found
 
     def _month(self, version: Version) -> ReadMonth | TollcheckError:
         if version.id not in self._months:
             try:
-                self._months[version.id] = _read(self.store.bundle(version))
+                self._months[version.id] = self._read(self.store.bundle(version))
             except (GateError, InputError) as error:
                 self._months[version.id] = error
         return self._months[version.id]
-
-
-def _read(bundle: Bundle, progress: PageProgress | None = None) -> ReadMonth:
-    with exact():
-        return ReadMonth(read_bundle(bundle, progress))

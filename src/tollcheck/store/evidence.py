@@ -18,14 +18,14 @@ class Evidence:
 
     def __init__(self, contract: Contract, digest_of: DigestOf) -> None:
         self._measure = (contract.measure.unit, contract.options.basis, contract.options.output_basis)
-        self._digest_of = digest_of
+        self.digest_of = digest_of
 
     def of_paper(self, lines: Iterable[Line]) -> str:
         """Text counts by its words, wherever it is filed. A page may show more than was read, so its file counts."""
         by_source: dict[str, list[str]] = {}
         for line in lines:
             if any(each.isalnum() for each in line.text):
-                said = by_source.setdefault(line.source, [self._digest_of(line.file)] if line.page else [])
+                said = by_source.setdefault(line.source, [self.digest_of(line.file)] if line.page else [])
                 said.append(" ".join(line.text.split()))
         return _hashed(*self._measure, sorted(by_source.values()))
 

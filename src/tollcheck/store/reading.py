@@ -26,6 +26,10 @@ class ReadMonth(Month):
             self._reads[key] = super().read_for(others)
         return self._reads[key]
 
+    @property
+    def times_read(self) -> int:
+        return len(self._reads)
+
     @cached_property
     def loose_papers(self) -> list[tuple[Line, ...]]:
         """Each paper that is tied to no reference, from its first line up to the next note or paper."""

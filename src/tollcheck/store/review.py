@@ -17,13 +17,17 @@ from tollcheck.store.reading import ReadMonth
 
 
 class Docket:
-    """One period with its decisions. `applied` has the ids of the links and figures that were found to count."""
+    """One period with its decisions. `applied` has the ids of the links and figures that were found to count.
+
+    A paper with no reference counts for one booking only: `taken` has that reference, by the paper's evidence.
+    """
 
     def __init__(self, month: ReadMonth, history: Sequence[Decision], digest_of: DigestOf) -> None:
         self.history = history
         self.evidence = Evidence(month.paperwork.contract, digest_of)
         self.applied: set[int] = set()
-        self._unlinked = month
+        self.taken: dict[str, str] = {}
+        self.unlinked = month
         self._latest = {each.subject.key: each for each in history}
         self._refs = {identity(each.subject.ref) for each in history}
         self.month = self._linked(month)
@@ -34,7 +38,7 @@ class Docket:
     @cached_property
     def loose_papers(self) -> dict[str, tuple[Line, ...]]:
         """By their evidence."""
-        return {self.evidence.of_paper(lines): lines for lines in self._unlinked.loose_papers}
+        return {self.evidence.of_paper(lines): lines for lines in self.unlinked.loose_papers}
 
     def _linked(self, month: ReadMonth) -> ReadMonth:
         """A link files a note that was already read under a booked reference, so nothing is read again."""
@@ -46,8 +50,11 @@ class Docket:
                 notes[ref] = notes.pop(other)
                 booked.add(other)
                 self.applied.add(link.id)
-        figures = [each for each in self._latest.values() if each.action is Action.SETTLE]
-        tied = {self.loose_papers[each.evidence][0] for each in figures if each.evidence in self.loose_papers}
+        for figure in sorted(self._latest.values(), key=lambda each: each.id):
+            ref = identity(figure.subject.ref)
+            if figure.action is Action.SETTLE and ref in month.booked and ref not in notes:
+                self.taken.setdefault(figure.evidence, ref)
+        tied = {self.loose_papers[each][0] for each in self.taken if each in self.loose_papers}
         linked = copy(month)
         linked.booked = booked
         untied = tuple(line for line in month.read.untied if line not in tied)
@@ -67,14 +74,22 @@ class Docket:
             return Decided(movement.noted, movement.line, link.reviewer, f"linked to note {link.note_ref}: {link.why}")
         return None
 
+    def paper_for(self, movement: Movement, evidence: str) -> tuple[Line, ...]:
+        """Its note; or the loose paper with that evidence, unless another booking has taken it."""
+        if movement.note:
+            return movement.note.lines
+        ref = identity(movement.ref)
+        return self.loose_papers.get(evidence, ()) if self.taken.get(evidence, ref) == ref else ()
+
     def _figure(self, decision: Decision, movement: Movement) -> Decided | None:
-        lines = movement.note.lines if movement.note else self.loose_papers.get(decision.evidence, ())
+        lines = self.paper_for(movement, decision.evidence)
         if decision.quantity is None or self.evidence.of_paper(lines) != decision.evidence:
             return None
         line = _quoted(decision, lines)
         if line is None or not fits(decision.quantity, self.month.paperwork.contract.measure.decimals):
             return None
-        return Decided(decision.quantity, line, decision.reviewer, decision.why)
+        why = f"{decision.why}; proposed by model {decision.proposed_by}" if decision.proposed_by else decision.why
+        return Decided(decision.quantity, line, decision.reviewer, why)
 
 
 def _quoted(decision: Decision, lines: Iterable[Line]) -> Line | None:

@@ -1,7 +1,9 @@
 """One period's result beside its decisions: what is held, what was found, and where each decision stands."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from tollcheck.core.identifiers import identity
@@ -19,6 +21,11 @@ class Finding:
     batch: Batch | None = None
     movement: Movement | None = None
     note: Note | None = None
+
+    @property
+    def is_tolerated(self) -> bool:
+        """A difference that the contract allows is on record, and asks for nothing."""
+        return self.movement is not None and self.movement.is_within_tolerance
 
 
 class Reviewed:
@@ -49,7 +56,19 @@ class Reviewed:
 
     @cached_property
     def open_findings(self) -> list[Finding]:
-        return [each for each in self.findings.values() if not self.in_force(each.subject)]
+        return [each for each in self.findings.values() if not (each.is_tolerated or self.in_force(each.subject))]
+
+    @cached_property
+    def widest_balance(self) -> Decimal:
+        return max(abs(each.balance or Decimal()) for each in self.statement.batches)
+
+    @cached_property
+    def verdicts(self) -> Counter[Verdict | None]:
+        return Counter(each.verdict for each in self.statement.batches)
+
+    @cached_property
+    def without_terms(self) -> int:
+        return sum(each.terms is None for each in self.statement.batches)
 
     @cached_property
     def queried(self) -> list[Decision]:
@@ -105,6 +124,8 @@ class Reviewed:
             return Standing.UNDOES
         if after := self._followers.get(decision.id):
             return Standing.UNDONE if after.action is Action.UNDO else Standing.REPLACED
+        if decision.action is Action.WITHDRAW:
+            return Standing.REPLACED
         finding = self.findings.get(decision.subject.key)
         counts = self.evidence_of(finding) == decision.evidence if finding else decision.id in self.docket.applied
         return Standing.IN_FORCE if counts else Standing.REOPENED

@@ -20,12 +20,12 @@ def _append_only(*tables: str) -> list[str]:
 MIGRATIONS: Sequence[Sequence[str]] = (
     (
         "CREATE TABLE originals (sha256 TEXT PRIMARY KEY, data BLOB NOT NULL)",
-        """CREATE TABLE periods (
-            id INTEGER PRIMARY KEY, account TEXT NOT NULL, statement_id TEXT NOT NULL, processor TEXT NOT NULL,
-            UNIQUE (account, statement_id))""",
+        "CREATE TABLE periods (id INTEGER PRIMARY KEY, statement_id TEXT NOT NULL)",
         """CREATE TABLE versions (
             id INTEGER PRIMARY KEY, period_id INTEGER NOT NULL REFERENCES periods, number INTEGER NOT NULL,
-            entry TEXT NOT NULL, origin TEXT NOT NULL, at TEXT NOT NULL, UNIQUE (period_id, number))""",
+            account TEXT NOT NULL, processor TEXT NOT NULL, entry TEXT NOT NULL, statement_sha256 TEXT NOT NULL,
+            origin TEXT NOT NULL, reviewer TEXT NOT NULL, why TEXT NOT NULL, at TEXT NOT NULL,
+            UNIQUE (period_id, number))""",
         """CREATE TABLE files (
             version_id INTEGER NOT NULL REFERENCES versions, name TEXT NOT NULL,
             sha256 TEXT NOT NULL REFERENCES originals, PRIMARY KEY (version_id, name))""",
@@ -34,8 +34,11 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             about TEXT NOT NULL, batch_id TEXT NOT NULL, ref TEXT NOT NULL, kind TEXT NOT NULL,
             subject TEXT NOT NULL, follows INTEGER NOT NULL, action TEXT NOT NULL, evidence TEXT NOT NULL,
             reviewer TEXT NOT NULL, why TEXT NOT NULL, quantity TEXT, note_ref TEXT NOT NULL,
-            quote TEXT NOT NULL, place TEXT NOT NULL, version INTEGER NOT NULL, at TEXT NOT NULL,
-            UNIQUE (period_id, subject, follows))""",
+            quote TEXT NOT NULL, place TEXT NOT NULL, proposed_by TEXT NOT NULL, rules_read TEXT NOT NULL,
+            version INTEGER NOT NULL, tollcheck TEXT NOT NULL, at TEXT NOT NULL,
+            UNIQUE (period_id, subject, follows),
+            FOREIGN KEY (period_id, version) REFERENCES versions (period_id, number))""",
+        "CREATE INDEX decisions_in_order ON decisions (period_id, id)",
         *_append_only("originals", "periods", "versions", "files", "decisions"),
     ),
 )

@@ -56,7 +56,9 @@ async function refresh() {
   const waiting = document.querySelector("[data-waiting]");
   if (!waiting) return;
   const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const focused = all("[data-row]").indexOf(document.activeElement);
   waiting.replaceWith(page.querySelector("table"));
+  all("[data-row]")[focused]?.focus();
   setTimeout(refresh, 1000);
 }
 setTimeout(refresh, 500);
@@ -82,8 +84,13 @@ if (drop) {
       status.textContent = `${files.length} files are ready. Give their statement id, and press Enter.`;
       return id.focus();
     }
-    const body = new FormData();
-    if (id) body.append("statement_id", id.value);
+    const bytes = files.reduce((sum, [, file]) => sum + file.size, 0);
+    if (bytes > drop.dataset.mostBytes || files.length > drop.dataset.mostFiles) {
+      status.textContent = drop.dataset.tooLarge;
+      return;
+    }
+    const body = new FormData(drop);
+    body.delete("files");
     for (const [name, file] of files) body.append("files", file, name);
     const request = new XMLHttpRequest();
     const stop = (text) => ([progress.hidden, status.textContent] = [true, text]);
