@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from fractions import Fraction
 from itertools import chain
+from math import ceil, floor
 
 from tollcheck.core.errors import GateError, InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
 from tollcheck.core.records import Paperwork
-from tollcheck.core.results import Reconciliation, StatementResult
+from tollcheck.core.results import Batch, Reconciliation, StatementResult
 from tollcheck.report.gate import check_before_publishing
 from tollcheck.report.record import line_of
 from tollcheck.rules.procedure import verdict_of
@@ -39,12 +41,31 @@ def _wrong_sums(statement: StatementResult, source: Paperwork) -> Iterator[str]:
             yield f"the terms of {batch.batch_id} are not those of the contract"
         if batch.verdict is not verdict_of(batch):
             yield f"the verdict on {batch.batch_id} does not follow from its figures"
+        yield from _wrong_limits(batch, source.contract.measure.decimals)
         for each in batch.movements:
             if each.booked != booked.pop((identity(batch.batch_id), identity(each.ref), each.kind), None):
                 yield f"what is booked for {each.ref} is not the sum of its lines"
             if each.difference != (None if each.noted is None else each.noted - each.booked):
                 yield f"the difference on {each.ref} does not follow from its figures"
     yield from (f"the booking of {ref} is left out" for _, ref, _ in booked)
+
+
+def _wrong_limits(batch: Batch, decimals: int) -> Iterator[str]:
+    """In fractions, where the rules work in decimals."""
+    terms, tested, step = batch.terms, batch.tested, Fraction(1, 10**decimals)
+
+    def steps(quantity: Decimal, basis_points: Decimal) -> Fraction:
+        return Fraction(quantity) * Fraction(basis_points) / 10000 / step
+
+    if tested.periods == 1 and (tested.loss, tested.output) != (batch.stated.loss, batch.output):
+        yield f"{batch.batch_id} is tested on figures that are not its own"
+    if terms and batch.allowance != floor(steps(terms.authorised, terms.loss_allowance_bp)) * step:
+        yield f"the allowance of {batch.batch_id} does not follow from its terms"
+    if terms and tested.output is not None and tested.consumed is not None:
+        shortfall = ceil(steps(tested.consumed, terms.yield_min_bp)) * step - Fraction(tested.output)
+        excess = Fraction(tested.output) - floor(steps(tested.consumed, terms.yield_max_bp)) * step
+        if batch.shortfall not in (None, shortfall) or batch.excess not in (None, excess):
+            yield f"the shortfall or excess of {batch.batch_id} does not follow from its figures"
 
 
 def _lost_quotes(statement: StatementResult, sources: Iterable[Paperwork]) -> Iterator[str]:

@@ -15,10 +15,11 @@ _CURRENCY = (
     r"|euros?|dollars?|rupees?|francs?|cents?|pence|(?:pounds? )?sterling)(?![a-z]))"
 )
 _AMOUNT = r"\d(?:[\d.,'’]{0,20}\d)?(?: \d{3}(?![\d]| ?kg))*(?:[.,]\d\d)?"
-_PRICED = r"\b(?:price|cost|value|amount due|fee|charge)\b[ :=]{1,20}"
+_PRICED = r"\b(?:price|cost|value|worth|amount due|invoice total|fee|charge)\b[ :=]{1,20}"
 _MONEY = re.compile(
     rf"{_CURRENCY}\.? {{0,3}}{_AMOUNT}|(?<![\d.,]){_AMOUNT} {{0,3}}{_CURRENCY}(?! ?\d| ?-?pal)"
-    rf"|{_PRICED}(?>{_AMOUNT})(?! ?(?:kg|t|lb)\b)",
+    rf"|{_PRICED}(?>{_AMOUNT})(?! ?(?:kg|t|lb)\b)"
+    rf"|(?<![\d.,]){_AMOUNT}p? ?(?:/|per )(?:kg|kilo|t|mt|tonne|ton|lb)\b",
     re.I,
 )
 
