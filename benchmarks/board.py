@@ -1,4 +1,4 @@
-"""How long the board's pages take for a large period, beside the demo month, over HTTP in one run.
+"""How long the board's pages take for a large period, beside the demo month, in one run. It needs Chromium.
 
 python benchmarks/board.py [--movements 10000] [--per-batch 10]
 """
@@ -20,7 +20,9 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-PAGES = {"list of periods": "/", "period": "/periods/1", "findings": "/periods/1/findings", "holds": "/holds"}
+from selenium import webdriver
+
+PAGES = {"the list": "/", "the period": "/periods/1", "its findings": "/periods/1/findings", "the holds": "/holds"}
 REPEATS = 15
 
 
@@ -74,6 +76,22 @@ def fetch(address: str, path: str, form: dict[str, str] | None = None) -> tuple[
     return time.perf_counter() - start, body
 
 
+def drawn(address: str, path: str) -> float:
+    """The median seconds from asking for a page in Chromium until it is loaded and laid out."""
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    options.arguments.extend(["--headless", "--disable-gpu", "--disable-background-networking", "--no-first-run"])
+    options.arguments.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    options.arguments.extend(["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0))
+    times = []
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+        browser.set_window_size(1280, 800)
+        for _ in range(REPEATS):
+            browser.get(f"http://{address}{path}")
+            times.append(browser.execute_script("document.body.offsetHeight; return performance.now()") / 1000)
+    return statistics.median(times)
+
+
 def first_row(address: str, path: str) -> str:
     return unescape(re.search(r'href="([^"]+)" data-row', fetch(address, path)[1].decode())[1])
 
@@ -87,16 +105,17 @@ def settle(address: str, hold: str) -> float:
 def measure(period: Path, db: Path) -> dict[str, float]:
     start = time.perf_counter()
     with served(period, "--db", db) as address:
-        fetch(address, PAGES["period"])
+        fetch(address, PAGES["the period"])
         times = {"start, add the period and open it": time.perf_counter() - start}
+        times["open the period in Chromium"] = drawn(address, PAGES["the period"])
         hold = first_row(address, "/holds")
-        for name, path in (PAGES | {"batch": first_row(address, "/periods/1"), "a hold": hold}).items():
-            times[name] = statistics.median(fetch(address, path)[0] for _ in range(REPEATS))
+        for name, path in (PAGES | {"a batch": first_row(address, "/periods/1"), "a hold": hold}).items():
+            times[f"serve {name}"] = statistics.median(fetch(address, path)[0] for _ in range(REPEATS))
         times["decide, recount and show"] = statistics.median(settle(address, hold) for _ in range(5))
         times["workbook"] = fetch(address, "/periods/1/exports/xlsx")[0]
     start = time.perf_counter()
     with served("--db", db) as address:
-        fetch(address, PAGES["period"])
+        fetch(address, PAGES["the period"])
         return times | {"restart and open it": time.perf_counter() - start}
 
 

@@ -44,7 +44,7 @@ class Readings:
         """Not one with a file that was not read: the cause may pass."""
         if month.paperwork.unread:
             return
-        with suppress(OSError):
+        with suppress(OSError, pickle.PicklingError):
             path, data = self._path(digests), pickle.dumps(month, pickle.HIGHEST_PROTOCOL)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with TemporaryDirectory(dir=self._folder) as aside:
