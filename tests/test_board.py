@@ -212,6 +212,21 @@ def test_a_restated_statement_shows_what_changed_whatever_its_file_is_called(boa
     assert own.client.get("/periods/1/original?name=2026-03/statement.csv&version=1").text == STATEMENT
 
 
+@pytest.mark.parametrize("name", ["Movements rev 2.csv", "2026-04/movements.csv"])
+def test_what_may_be_the_processors_own_table_is_not_filed_as_a_note_unasked(board, name):
+    own = board()
+    assert "may not be a note" in own.add({name: MOVEMENTS}) and own.period.version.number == 1
+    own.add({name: MOVEMENTS}, role="notes")
+    assert f"2026-03/notes/{name}" in own.period.files
+
+
+def test_a_new_contract_takes_the_place_of_the_old(board):
+    own = board()
+    terms = "yield_min_bp = 9400\nyield_max_bp = 9500\nloss_allowance_bp = 100\nauthorised_provided_kg.A-1 = 5000"
+    own.add({"terms.toml": terms}, role="contract")
+    assert own.batch.verdict == "YIELD-BELOW-BAND" and "2026-03/contract.json" not in own.period.files
+
+
 def test_late_paper_never_takes_the_place_of_a_note_with_its_name(board):
     own = board()
     for _ in range(2):

@@ -172,6 +172,14 @@ def test_an_unchanged_folder_does_not_undo_what_was_added_on_the_board(board, fo
     assert files_in(folder) == before and sql(board.db, "SELECT count(*) FROM originals") == [(len(before) + 1,)]
 
 
+def test_a_changed_folder_says_which_of_the_boards_files_it_leaves_behind(board, folder, run, monkeypatch):
+    monkeypatch.setattr("tollcheck.board.server.Server.run", lambda server, *_, **__: server._socket.close())
+    board.add({"late.txt": "Despatch note DN-55\nNet weight: 10 kg\n"})
+    assert "late.txt" not in run("serve", folder, "--db", board.db, "--port", 0).stderr
+    (folder / "notes" / "more.txt").write_text("Despatch note DN-56\nNet weight: 20 kg\n")
+    assert "stay in version 2: 2026-03/notes/late.txt" in run("serve", folder, "--db", board.db, "--port", 0).stderr
+
+
 def test_a_restart_reads_nothing_again_unless_the_cache_is_damaged_or_of_other_code(tmp_path, folder, monkeypatch):
     def reads_on_restart():
         reads.clear()

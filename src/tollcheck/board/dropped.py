@@ -61,7 +61,7 @@ def _discover(folder: Path, files: Files) -> list[Path]:
 
 
 def amended(bundle: Bundle, files: Files, role: str = "") -> Bundle:
-    """A period with files added. `role` says which table a single file is, whatever it is called.
+    """A period with files added. `role` says which table a single file is, whatever it is called; or "notes".
 
     A table takes the place of the old one. A note does so only if it comes within the period's own folder.
     """
@@ -70,14 +70,32 @@ def amended(bundle: Bundle, files: Files, role: str = "") -> Bundle:
     if role in _TABLES:
         name, data = _only(files)
         files = {role + PurePosixPath(name).suffix: data}
+    elif role == "notes":
+        files = {f"notes/{name}": data for name, data in files.items()}
     own = f"{bundle.entry}/"
+    if not role:
+        _refuse_other_tables(name.removeprefix(own) for name in files if name not in bundle.files)
     notes = next((name.split("/")[1] for name in bundle.files if _is_note(name)), "notes")
     placed = _in_period(bundle.entry, {name.removeprefix(own): data for name, data in files.items()}, notes)
-    replaced = {_stem(name) for name in placed if not _is_note(name)} & {"statement", "movements", "aliases"}
-    kept = {name: data for name, data in bundle.files.items() if _is_note(name) or _stem(name) not in replaced}
+    replaced = {_slot(name) for name in placed if not _is_note(name)}
+    kept = {name: data for name, data in bundle.files.items() if _is_note(name) or _slot(name) not in replaced}
     for name, data in placed.items():
         kept[_free_name(name, data, kept) if _is_note(name) and name not in files else name] = data
     return Bundle(bundle.entry, kept)
+
+
+def _refuse_other_tables(names: Iterable[str]) -> None:
+    """The processor's figures must not be filed as notes, where they would be evidence for themselves."""
+    for name in names:
+        is_taken_as_note = "/" in name or _stem(name) not in _TABLES
+        if is_taken_as_note and re.search("statement|movements|movement.detail|contract", _stem(name)):
+            remedy = 'Say what it is under "Take as". Add another period on the first page.'
+            raise InputError(name, "by its name this may not be a note", remedy)
+
+
+def _slot(name: str) -> tuple[str, bool]:
+    """A period has one file of each name, but a contract's keys may stand beside its table of terms."""
+    return _stem(name), _stem(name) == "contract" and name.casefold().endswith((".toml", ".json"))
 
 
 def _amended_packet(bundle: Bundle, files: Files, role: str) -> Bundle:
