@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from html import unescape
 from html.parser import HTMLParser
 
+from jinja2 import BytecodeCache
+
 from tollcheck.board import create_app
 from tollcheck.store.bundles import bundle_of
 from tollcheck.store.database import Store
@@ -17,6 +19,22 @@ from tollcheck.store.desk import Desk
 HELD = {"a.txt": "Despatch note DN-11\nBatch A-1\nGross 17,400 kg   Tare 12,400 kg   Net 5,040 kg\n"}
 DIFFERS = {"a.txt": "Despatch note DN-11\nBatch A-1\nNet weight: 5040 kg\n"}
 MOVEMENT = "/periods/1/movement?ref=DN-11"
+
+
+class Compiled(BytecodeCache):
+    """Each test has a board of its own, but the templates are compiled once."""
+
+    def __init__(self):
+        self.codes = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.codes.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        self.codes[bucket.key] = bucket.code
+
+
+COMPILED = Compiled()
 
 
 class Forms(HTMLParser):
@@ -56,7 +74,9 @@ class Board:
         self.desk = Desk(self.store)
         for path in paths:
             self.desk.add(bundle_of(path), path)
-        self.client = create_app(self.desk, token).test_client()
+        app = create_app(self.desk, token)
+        app.jinja_env.bytecode_cache = COMPILED
+        self.client = app.test_client()
 
     def read(self, url):
         response = self.client.get(url)
