@@ -74,7 +74,7 @@ def amended(bundle: Bundle, files: Files, role: str = "") -> Bundle:
         files = {f"notes/{name}": data for name, data in files.items()}
     own = f"{bundle.entry}/"
     if not role:
-        _refuse_other_tables(name.removeprefix(own) for name in files if name not in bundle.files)
+        _refuse_other_tables(name.removeprefix(own) for name in files)
     notes = next((name.split("/")[1] for name in bundle.files if _is_note(name)), "notes")
     placed = _in_period(bundle.entry, {name.removeprefix(own): data for name, data in files.items()}, notes)
     replaced = {_slot(name) for name in placed if not _is_note(name)}
@@ -87,8 +87,8 @@ def amended(bundle: Bundle, files: Files, role: str = "") -> Bundle:
 def _refuse_other_tables(names: Iterable[str]) -> None:
     """The processor's figures must not be filed as notes, where they would be evidence for themselves."""
     for name in names:
-        is_taken_as_note = "/" in name or _stem(name) not in _TABLES
-        if is_taken_as_note and re.search("statement|movements|movement.detail|contract", _stem(name)):
+        is_placed = name.casefold().startswith("notes/") or ("/" not in name and _stem(name) in _TABLES)
+        if not is_placed and re.search("statement|movements|movement.detail|contract", _stem(name)):
             remedy = 'Say what it is under "Take as". Add another period on the first page.'
             raise InputError(name, "by its name this may not be a note", remedy)
 

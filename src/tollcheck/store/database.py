@@ -19,6 +19,8 @@ from tollcheck.store.decisions import About, Action, Conflict, Decision, Subject
 from tollcheck.store.schema import migrate
 from tollcheck.store.versions import UPLOAD, Heading, Version, continued
 
+__all__ = ["Store", "Version", "release"]
+
 _SECONDS_TO_WAIT = 60
 _VERSIONS = "SELECT versions.*, statement_id FROM versions JOIN periods ON periods.id = period_id"
 _LATEST = f"{_VERSIONS} WHERE versions.id IN (SELECT max(id) FROM versions GROUP BY period_id)"
