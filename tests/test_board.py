@@ -316,7 +316,8 @@ def test_only_a_loopback_name_is_answered(empty):
 
 
 def test_any_other_address_needs_a_token(tmp_path):
-    assert token_for("127.0.0.1", "") == "" and len(token := token_for("0.0.0.0", "")) >= 32
+    token = token_for("0.0.0.0", "")
+    assert token_for("127.0.0.1", "") == "" and len(token) >= 32
     client = Board(tmp_path / "board.db", token=token).client
     assert [client.get(url).status_code for url in ("/", "/static/board.css", "/?token=wröng")] == [403] * 3
     assert client.get(f"/?token={token}", follow_redirects=True).status_code == 200
