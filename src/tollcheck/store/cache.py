@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from msgspec import Struct
 from platformdirs import user_cache_path
 
 from tollcheck.store.reading import ReadMonth
@@ -70,7 +71,7 @@ class _Records(pickle.Unpickler):
         if module.startswith("tollcheck.") and "." not in name:
             found = super().find_class(module, name)
             is_own = isinstance(found, type) and found.__module__ == module
-            if is_own and (is_dataclass(found) or issubclass(found, Enum | tuple | ReadMonth)):
+            if is_own and (is_dataclass(found) or issubclass(found, Enum | tuple | Struct | ReadMonth)):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a record")
 
