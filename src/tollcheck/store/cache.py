@@ -8,21 +8,19 @@ import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import is_dataclass
-from enum import Enum
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from msgspec import Struct
 from platformdirs import user_cache_path
 
 from tollcheck.store.reading import ReadMonth
 
 _SECONDS_KEPT_UNUSED = 90 * 24 * 3600
-_PLAIN = {("decimal", "Decimal"), ("datetime", "date")}
+_PLAIN = {("decimal", "Decimal"), ("datetime", "date"), ("builtins", "tuple")}
+_RECORDS_IN = tuple(f"tollcheck.{each}" for each in ("core", "rules", "months", "sources.contract", "store.reading"))
 
 
 class Readings:
@@ -68,10 +66,9 @@ class _Records(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) in _PLAIN:
             return super().find_class(module, name)
-        if module.startswith("tollcheck.") and "." not in name:
+        if module.startswith(_RECORDS_IN) and "." not in name:
             found = super().find_class(module, name)
-            is_own = isinstance(found, type) and found.__module__ == module
-            if is_own and (is_dataclass(found) or issubclass(found, Enum | tuple | Struct | ReadMonth)):
+            if isinstance(found, type) and found.__module__ == module:
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a record")
 
