@@ -213,5 +213,5 @@ def _confirmation(remark: Remark) -> Event | None:
     is_of_weight = (
         remark.has(f"{QUANTITY_WORDS} printed note scale") or remark.sentence.has("reweigh") or remark.in_dispute
     )
-    is_said = remark.cue("confirm") and not remark.has_weight and not remark.is_supposed
+    is_said = remark.cue("confirm") and not (remark.has_weight or remark.is_supposed or remark.words[-1].says("no n"))
     return remark.does(Act.CONFIRM) if is_said and is_of_weight and remark.likely["confirm"] > 0.6 else None
