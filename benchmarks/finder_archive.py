@@ -7,51 +7,8 @@ from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
 
-# What a document says, and what somebody who remembers it asks. No word of substance is in both.
-EVENTS = [
-    ("The load arrived soaked by rain, so the gatehouse weighed it again.", "wet delivery went back over the scales"),
-    ("A forklift tore several sacks open and some was spilt.", "bags got ripped by the pallet truck"),
-    ("The lorry broke down on the motorway and came a day late.", "vehicle had engine trouble and was delayed"),
-    ("Mouse droppings were seen on the top layer.", "there were signs of rodents"),
-    ("The seal on the trailer door had been cut before arrival.", "security tag looked tampered with"),
-    ("The driver would not sign and left without his copy.", "haulier refused to give a signature"),
-    ("The weighbridge was out of order, so we estimated the figure.", "scales were faulty and we had to guess"),
-    ("There was a strong smell of diesel inside the trailer.", "cargo had a fuel odour"),
-    ("Customs held the container at the port for inspection.", "shipment was detained by border officials"),
-    ("Green mould was growing on the bottom row.", "fungus had appeared"),
-    ("It was taken to the wrong warehouse by mistake.", "shipment ended up at an incorrect depot"),
-    ("Snow and ice closed the road until noon.", "winter weather blocked the route"),
-    ("The laboratory found metal fragments in the sample.", "testing showed bits of steel"),
-    ("Two pallets were stolen from the yard overnight.", "thieves took some stock"),
-    ("A fire alarm stopped the unloading for an hour.", "smoke warning interrupted work"),
-    ("The labels showed a best-before date already past.", "stock had expired"),
-    ("The chiller failed and the goods became too warm.", "refrigeration broke and it overheated"),
-    ("A storeman hurt his back lifting and went to hospital.", "worker was injured"),
-    ("The same invoice was sent to us twice.", "we got a duplicate bill"),
-    ("Weevils and moths were crawling in the packaging.", "there was an insect infestation"),
-    ("The stack toppled over when the lorry braked hard.", "cargo collapsed after a sudden stop"),
-    ("A power cut shut the computers down, so this is handwritten.", "electricity outage meant using pen and paper"),
-    ("The dockers were on strike all week.", "industrial action hit the harbour"),
-    ("Shards of a broken bottle lay among the goods.", "glass contamination turned up"),
-]
-GOODS = {
-    "cocoa beans": "raw chocolate ingredient",
-    "wheat": "cereal grain",
-    "almonds": "nuts",
-    "raisins": "dried fruit",
-    "cinnamon": "spice",
-    "lentils": "pulses",
-    "arabica": "coffee",
-    "cheddar": "cheese",
-    "salmon": "fish",
-    "sucrose": "sugar",
-}
-ABSENT = [
-    *("who won the football match", "the lease for the new office", "recipe for the staff barbecue"),
-    *("pension scheme enrolment letter", "the mail about the lost cat", "holiday rota for the summer"),
-    *("the mail where a swan got into the canteen", "quote for repainting the boardroom"),
-    *("password reset for the payroll website", "the note about the earthquake"),
-]
+from finder_wordings import Wordings
+
 ROUTINE = ["", "", "Driver signed.", "All in good order.", "Pallets exchanged.", "Checked at the gate.", "Seal intact."]
 # A clerk's name makes nearly every text differ in its words, so that each has to be embedded.
 NAMES = (
@@ -103,13 +60,13 @@ def file_of(position: int) -> str:
     return f"box-{position % 50:02}/{position:06}.txt"
 
 
-def papers_for(chance: random.Random, count: int, gap: int) -> list[Paper]:
+def papers_for(chance: random.Random, wordings: Wordings, count: int, gap: int) -> list[Paper]:
     """Each series uses one number in `gap`. A tenth are near twins: another's load, under a number one digit away.
 
     Each event befalls each of the goods once, whatever the count, so a question has 32 rivals that are half right.
     """
     numbers = [(series, number) for series in SERIES for number in range(10_000, 10_000 + count * gap // 3 + 1)]
-    papers = [_paper(chance, *each) for each in chance.sample(numbers, count - count // 10)]
+    papers = [_paper(chance, list(wordings.goods), *each) for each in chance.sample(numbers, count - count // 10)]
     taken = {paper.ref for paper in papers}
     while len(papers) < count:
         twin = chance.choice(papers)
@@ -118,14 +75,14 @@ def papers_for(chance: random.Random, count: int, gap: int) -> list[Paper]:
             taken.add(twin.ref)
             papers.append(twin)
     chance.shuffle(papers)
-    for at, ((remark, _), goods) in enumerate(product(EVENTS, GOODS)):
+    for at, ((remark, _), goods) in enumerate(product(wordings.events, wordings.goods)):
         papers[at] = replace(papers[at], remark=remark, goods=goods)
     return papers
 
 
-def _paper(chance: random.Random, series: str, number: int) -> Paper:
+def _paper(chance: random.Random, all_goods: list[str], series: str, number: int) -> Paper:
     day = date(2026, 1, 1) + timedelta(chance.randrange(365))
-    batch, goods = f"B-{chance.randrange(100, 900)}", chance.choice(list(GOODS))
+    batch, goods = f"B-{chance.randrange(100, 900)}", chance.choice(all_goods)
     clerk = f"{chance.choice('ABCDEFGHJKLMNPRSTW')}. {chance.choice(NAMES[0])}{chance.choice(NAMES[1])}"
     weight, ticket = chance.randrange(200, 26_000), chance.randrange(30_000_000, 40_000_000)
     return Paper(
@@ -153,10 +110,10 @@ def _mistyped(chance: random.Random, paper: Paper, slip: str) -> str:
     }[slip]
 
 
-def build(folder: Path, seed: int, count: int = 5000, gap: int = 40) -> list[Query]:
+def build(folder: Path, seed: int, wordings: Wordings, count: int = 5000, gap: int = 40) -> list[Query]:
     """Write the archive. Of the queries, 100 are references, 100 are questions, and 20 have no answer."""
     chance = random.Random(seed)
-    papers = papers_for(chance, count, gap)
+    papers = papers_for(chance, wordings, count, gap)
     texts, taken = [paper.text for paper in papers], {paper.ref for paper in papers}
     queries: list[Query] = []
     for at in chance.sample(range(count), count):
@@ -166,22 +123,24 @@ def build(folder: Path, seed: int, count: int = 5000, gap: int = 40) -> list[Que
             if slip == "misfiled":
                 texts[at], typed = paper.text.replace(paper.ref, typed), paper.ref
             queries.append(Query("references", slip, typed, file_of(at)))
-    stories = list(product(EVENTS, GOODS))
-    queries += [_question(chance, papers[at], stories[at][0][1], at) for at in chance.sample(range(len(stories)), 100)]
+    stories = list(product(wordings.events, wordings.goods))
+    for at in chance.sample(range(len(stories)), 100):
+        (_, event), goods = stories[at]
+        queries.append(_question(chance, papers[at], wordings.goods[goods], event, at))
     while len(queries) < 210:
         ref = f"{chance.choice(list(SERIES))}-{chance.randrange(10_000, 10_000 + count * gap // 3 + 1):07}"
         queries += [Query("no answer", "reference", ref, "")] * (ref not in taken)
-    queries += [Query("no answer", "question", text, "") for text in ABSENT]
+    queries += [Query("no answer", "question", text, "") for text in wordings.absent]
     for at, text in enumerate(texts):
         (folder / file_of(at)).parent.mkdir(parents=True, exist_ok=True)
         (folder / file_of(at)).write_text(text, "utf-8")
     return queries
 
 
-def _question(chance: random.Random, paper: Paper, event: str, at: int) -> Query:
+def _question(chance: random.Random, paper: Paper, goods: str, event: str, at: int) -> Query:
     """Half name the month in full, which the paper abbreviates."""
     when = f" in {paper.day:%B}" if chance.random() < 0.5 and paper.day.month != 5 else ""
-    text = f"the {'mail' if paper.is_mail else 'one'} about the {GOODS[paper.goods]} where {event}{when}"
+    text = f"the {'mail' if paper.is_mail else 'one'} about the {goods} where {event}{when}"
     shared = set(re.findall(r"[a-z]{5,}", text.casefold())) & set(re.findall(r"[a-z]+", paper.text.casefold()))
     if shared - {"there"}:
         raise ValueError(f"{text!r} uses the document's own words: {shared}")

@@ -1,6 +1,6 @@
 """How often each path finds the right paper, beside BM25, and how long it takes.
 
-python benchmarks/finding.py --seed 2 --documents 5000 50000 [--gap 40] [--log FILE] [--route-only]
+python benchmarks/finding.py --documents 5000 50000 [--seed N] [--gap 40] [--log FILE] [--route-only]
 """
 
 import argparse
@@ -10,12 +10,14 @@ import sqlite3
 import statistics
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from finder_archive import Query, build
+from finder_wordings import WORDINGS
 
 from tollcheck.finder import log
 from tollcheck.finder.archive import opened
@@ -23,6 +25,22 @@ from tollcheck.finder.offers import PATHS
 from tollcheck.finder.search import Finder, Models
 
 Search = Callable[[str], list[str]]
+
+
+class Clock:
+    """Wall and CPU seconds of each kind of work, as medians."""
+
+    def __init__(self) -> None:
+        self.laps: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        yield
+        self.laps[name].append((time.perf_counter() - wall, time.process_time() - cpu))
+
+    def median(self, name: str) -> list[float]:
+        return [statistics.median(each) for each in zip(*self.laps[name], strict=True)]
 
 
 def bm25(folder: Path) -> Search:
@@ -39,14 +57,13 @@ def bm25(folder: Path) -> Search:
     return search
 
 
-def score(name: str, search: Search, queries: list[Query]) -> dict[str, float]:
-    """Print one row of the table, and give the median time of a query in each group."""
-    counts, missed, times = Counter(), Counter(), {}
+def score(name: str, search: Search, queries: list[Query], clock: Clock) -> None:
+    """Print one row of the table."""
+    counts, missed = Counter(), Counter()
     for query in queries:
-        start = time.perf_counter()
-        files = search(query.text)
-        times.setdefault(query.group, []).append(time.perf_counter() - start)
         group = query.group if query.answer else f"absent {query.kind}"
+        with clock.timing(f"{name}, query, {group}"):
+            files = search(query.text)
         counts[group, "first"] += files[:1] == [query.answer]
         counts[group, "top 3"] += query.answer in files[:3]
         counts[group, "silent"] += not files
@@ -54,44 +71,39 @@ def score(name: str, search: Search, queries: list[Query]) -> dict[str, float]:
     cells = [counts[group, what] for group in ("references", "questions") for what in ("first", "top 3", "silent")]
     cells += [counts["absent reference", "silent"], counts["absent question", "silent"]]
     print(f"| {name} | {' | '.join(map(str, cells))} |   references missed: {dict(+missed)}", flush=True)
-    return {f"{name}, query, {group}": statistics.median(times[group]) for group in ("references", "questions")}
 
 
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def measure(scratch: Path, count: int, options: argparse.Namespace, log_to: Path | None) -> dict[str, float]:
-    folder, models = scratch / str(count), Models()
-    queries = build(folder, options.seed, count, options.gap)
-    print(f"\n{count} documents, seed {options.seed}, one number in {options.gap} used")
-    print(
-        "| path | 100 references: first, top 3, silent | 100 questions: the same | silent on 10 + 10 with no answer |"
-    )
-    start = time.perf_counter()
+def measure(scratch: Path, count: int, options: argparse.Namespace, log_to: Path | None) -> Clock:
+    folder, models, clock = scratch / str(count), Models(), Clock()
+    queries = build(folder, options.seed, WORDINGS[options.wordings], count, options.gap)
+    print(f"\n{count} documents, seed {options.seed}, {options.wordings} wordings, one number in {options.gap} used")
+    print("| path | 100 references: first, top 3, silent | 100 questions: the same | silent on 10 + 10 absent |")
+    with clock.timing("index, marks and words"), opened(folder):
+        pass
     with opened(folder) as archive:
-        times = {"index, marks and words": time.perf_counter() - start, "update, no change": timed(archive.update)}
+        with clock.timing("update, no change"):
+            archive.update()
         finder = Finder(archive, models)
         if not options.route_only:
             _ = models.reranker
-            times["index, vectors"] = timed(lambda: finder.offers("weight", "embedding"))
+            with clock.timing("index, vectors"):
+                finder.offers("weight", "embedding")
 
         def files(path: str, query: str) -> list[str]:
             return [offer.line.file for offer in finder.offers(query, path)]
 
-        times |= score("BM25", bm25(folder), queries)
+        score("BM25", bm25(folder), queries, clock)
         for path in PATHS[: 1 if options.route_only else None]:
-            times |= score(path, partial(files, path), queries)
+            score(path, partial(files, path), queries, clock)
         for query in queries if log_to else ():
             log.record(log_to, finder.answer(query.text, every_path=True))
-    return times
+    return clock
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=7, help="1 and 2 were tuned on")
+    parser.add_argument("--wordings", choices=WORDINGS, default="held-out")
     parser.add_argument("--documents", type=int, nargs="+", default=[5000])
     parser.add_argument("--gap", type=int, default=40, help="each series uses one number in so many; at least 2")
     parser.add_argument("--log", type=Path, help="log the queries of the first archive here, for a grade")
@@ -101,9 +113,11 @@ def main() -> None:
         os.environ["TOLLCHECK_CACHE"] = scratch
         logs = [options.log] + [None] * len(options.documents)
         runs = [measure(Path(scratch), count, options, to) for count, to in zip(options.documents, logs, strict=False)]
-    print(f"\n| seconds | {' | '.join(map(str, options.documents))} | growth |")
-    for name, first in runs[0].items():
-        print(f"| {name} | {' | '.join(f'{run[name]:.4f}' for run in runs)} | {runs[-1][name] / first:.1f} |")
+    print(f"\n| seconds, wall and CPU | {' | '.join(map(str, options.documents))} | growth of CPU time |")
+    for name in (each for each in runs[0].laps if "absent" not in each):
+        times = [run.median(name) for run in runs]
+        cells = " | ".join(f"{wall:.4f}, {cpu:.4f}" for wall, cpu in times)
+        print(f"| {name} | {cells} | {times[-1][1] / times[0][1]:.1f} |")
 
 
 if __name__ == "__main__":

@@ -84,12 +84,19 @@ def opened(folder: Path, progress: Progress | None = None, apart_from: Path | No
     """The archive, up to date. `apart_from` is a file that may lie in it and is no paperwork, such as the log."""
     if not folder.is_dir():
         raise InputError(str(folder), "there is no such folder", "Name the folder that holds the paperwork.")
-    file = index_file(folder)
-    index = _index_in(file)
-    try:
+    with index_of(folder) as index:
         archive = Archive(folder, index, apart_from)
         archive.update(progress)
         yield archive
+
+
+@contextmanager
+def index_of(source: Path) -> Iterator[Index]:
+    """The index that is kept for a folder or a database, as it was left."""
+    file = index_file(source)
+    index = _index_in(file)
+    try:
+        yield index
     except sqlite3.DatabaseError as error:
         remedy = "If no other search is running, delete this file; it is made again."
         raise InputError(str(file), f"the index cannot be used: {error}", remedy) from error

@@ -12,7 +12,7 @@ from tollcheck.core.places import Document, Line
 from tollcheck.finder.marks import Mark, Sort
 from tollcheck.finder.passages import Passage, passages_of
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to the tables, to passages or to marks. An index of another format is not opened."""
 
 _TABLES = """
@@ -24,7 +24,7 @@ CREATE TABLE IF NOT EXISTS marks (
     number TEXT, backwards TEXT, look TEXT);
 CREATE INDEX IF NOT EXISTS marks_by_passage ON marks (passage);
 CREATE INDEX IF NOT EXISTS marks_by_number ON marks (sort, number);
-CREATE INDEX IF NOT EXISTS marks_by_ending ON marks (backwards) WHERE sort = 0;
+CREATE INDEX IF NOT EXISTS marks_by_ending ON marks (sort, backwards);
 CREATE INDEX IF NOT EXISTS marks_by_look ON marks (look) WHERE sort = 0;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, gist BLOB, vector BLOB, PRIMARY KEY (model, gist));
@@ -71,13 +71,16 @@ class Index:
         self.remove(file)
         self._db.execute("INSERT INTO files VALUES (?, ?)", (_stored(file), stamp))
         for position, passage in enumerate(each for document in documents for each in passages_of(document)):
-            self._add(file, position, passage)
+            self.put_marks(self._add(file, position, passage), passage)
 
-    def _add(self, file: str, position: int, passage: Passage) -> None:
+    def _add(self, file: str, position: int, passage: Passage) -> int:
         lines = msgspec.msgpack.encode([replace(line, file="") for line in passage.lines])
         row = (_stored(file), position, lines, hashlib.sha256(passage.gist.encode()).digest()[:16])
         id_ = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
         self._db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (id_, f"{passage.caption}\n{passage.text}"))
+        return id_ or 0
+
+    def put_marks(self, id_: int, passage: Passage) -> None:
         own = passage.own_code
         self._db.executemany(
             "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -118,6 +121,14 @@ class Index:
 
     def starting_with(self, number: str) -> list[Seen]:
         return self._seen("sort = 0 AND number > ? AND number < ?", number, f"{number}:")
+
+    def few_with(self, mark: Mark, most: int) -> list[Seen]:
+        """Where a weight or a code stands; or nothing, at no greater cost, if that is in more than `most` places."""
+        if mark.sort is Sort.CODE:
+            seen = self._seen("sort = 0 AND look = ? LIMIT ?", mark.look, most + 1)
+        else:
+            seen = self._seen("sort IN (0, 1) AND number = ? LIMIT ?", mark.number, most + 1)
+        return seen if len(seen) <= most else []
 
     def _seen(self, where: str, *values: object) -> list[Seen]:
         query = f"SELECT passage, line, is_own, sort, written, digits, series FROM marks WHERE {where}"

@@ -15,7 +15,8 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _LOOKALIKES = str.maketrans("oilsbz", "011582")
 _DATE = re.compile(rf"(?<![\w/.-])(?!\d\d?/\d\d?(?![\d/])){DATE}(?!-\d|/\d)", re.I)
 _ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)", re.I)
-_MONTH_AND_YEAR = re.compile(rf"\b({MONTH}) 20\d\d\b", re.I)
+_MONTH_AND_PUNCTUATION = re.compile(r"[\W_]")
+_YEAR = re.compile(rf"\b({MONTH}) 20\d\d\b", re.I)
 _UNIT = r" ?(?:kgs?|kilo\w*|lbs?|pounds|t|tonnes?|tons?)\b"
 _WEIGHT = re.compile(
     rf"(?<![\w/.-])(?P<whole>(?<!\d,)[1-9]\d{{0,2}}(?:[,. ']\d{{3}}){{1,3}}|\d{{1,12}})"
@@ -27,6 +28,7 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-/_.][^\W_]+)*")
 _SPACED_PREFIX = re.compile(r"(?<![\w/-])([A-Z]{2,4}|[a-z]{2,3}|[A-Z])(?: | ?- | -)$")
 _NO_PREFIX = IDLE | {"kg", "net", "qty", "wet", "dry", "bag", "see", "not", "per", "tare", "re", "fw", "fwd"}
 _MISREAD = re.compile(r"(?<=\d)[oilsbz]+(?=\d)|(?<=\d)[oils]+\b|(?<=[-/_. ])[oilsb]+(?=\d)")
+_PUNCTUATION = re.compile(r"[\W_]")
 _YEAR = re.compile(r"20[1-3]\d")
 
 
@@ -52,7 +54,7 @@ class Mark:
     @property
     def spelling(self) -> str:
         """Without case and punctuation."""
-        return re.sub(r"[\W_]", "", self.written.casefold())
+        return _PUNCTUATION.sub("", self.written.casefold())
 
     @property
     def look(self) -> str:
@@ -67,7 +69,7 @@ def code_of(written: str) -> Mark:
     if not runs:
         return Mark(Sort.CODE, written, "", text)
     run = max(reversed(runs), key=lambda each: (not _YEAR.fullmatch(each[0]), min(len(each[0]), 3)))
-    rest = re.sub(r"[\W_]", "", text[: run.start()] + text[run.end() :])
+    rest = _PUNCTUATION.sub("", text[: run.start()] + text[run.end() :])
     return Mark(Sort.CODE, written, run[0], rest.translate(_LOOKALIKES))
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from tollcheck.finder.index import Index
 from tollcheck.finder.marks import Mark, Sort, take_marks
-from tollcheck.finder.slips import EXACT, HINT, ONE_DIGIT, SAME_WEIGHT, SWAPPED_WEIGHT, Match, matches
+from tollcheck.finder.slips import EXACT, HINT, MOST, ONE_DIGIT, SAME_WEIGHT, SWAPPED_WEIGHT, Match, matches
 from tollcheck.finder.words import KINDS, keywords
 
-MOST = 5
 _MOST_MARKS = 20
 _ALL_WORDS = 3
 _LONGEST_COUNT = 3

@@ -10,7 +10,8 @@ from tollcheck.core.errors import InputError
 from tollcheck.finder.archive import Archive, Progress
 from tollcheck.finder.marks import take_marks
 from tollcheck.finder.offers import PATHS, Offer, telling_line
-from tollcheck.finder.route import MOST, Hit, parse, route
+from tollcheck.finder.route import Hit, parse, route
+from tollcheck.finder.slips import MOST
 from tollcheck.finder.words import KINDS
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from string import digits as DIGITS
 from tollcheck.finder.index import Index, Seen
 from tollcheck.finder.marks import Mark, Sort
 
-_FEW = 3
+MOST = 5
+"""As many as the route shows. Of more numbers than that, all as near, to show some would be to guess."""
 _SHORTEST = 3
 
 
@@ -24,6 +25,7 @@ EXACT = Likeness(12, "{seen}")
 LOOKALIKE = Likeness(10, "{seen}, which looks like {asked}")
 ZEROS = Likeness(10, "{seen}, which is {asked} but for zeros")
 PREFIX = Likeness(9, "{seen}, which is {asked} but for the prefix")
+BARE_WEIGHT = Likeness(8.5, "the weight {seen}")
 SWAPPED = Likeness(8, "{seen}, which is {asked} with two digits swapped")
 OTHER_SERIES = Likeness(6.5, "{seen}, which is {asked} under another prefix", needs_few=True)
 ENDING = Likeness(7.8, "{seen}, which ends with {asked}", needs_few=True)
@@ -31,6 +33,7 @@ BEGINNING = Likeness(6.8, "{seen}, which begins with {asked}", needs_few=True)
 LOST_ZERO = Likeness(7.3, "{seen}, which is {asked} but for a zero", needs_few=True)
 LENGTH = Likeness(7, "{seen}, which is {asked} with a digit more or less", needs_few=True)
 ONE_DIGIT = Likeness(6, "{seen}, which is {asked} but for one digit", needs_few=True)
+PREFIX_AS_DIGIT = Likeness(6, "{seen}, which looks like {asked}", needs_few=True)
 SAME_WEIGHT = Likeness(5, "the weight {seen}")
 SWAPPED_WEIGHT = Likeness(3, "the weight {seen}, which is {asked} with two digits swapped")
 SAME_DAY = Likeness(3, "the date {seen}")
@@ -65,7 +68,7 @@ def matches(index: Index, asked: Mark) -> list[Match]:
     ranked = sorted(best.values(), reverse=True)
 
     def is_a_hint(match: Match) -> bool:
-        is_one_of_many = len(ranked) > _FEW and ranked[_FEW] >= match.worth
+        is_one_of_many = len(ranked) > MOST and ranked[MOST] >= match.worth
         return match.likeness.needs_few and (is_one_of_many or ranked[0] >= PREFIX.points)
 
     return [replace(each, points=HINT) if is_a_hint(each) else each for each in found]
@@ -73,7 +76,10 @@ def matches(index: Index, asked: Mark) -> list[Match]:
 
 def _codes(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
     for seen in index.looking_like(asked):
-        yield seen, EXACT if seen.mark.spelling == asked.spelling else LOOKALIKE
+        if seen.mark.spelling == asked.spelling:
+            yield seen, EXACT
+        else:  # B-853 looks like 8853, but a bare number is seldom meant for one with a prefix.
+            yield seen, PREFIX_AS_DIGIT if asked.spelling.isdigit() and seen.mark.series else LOOKALIKE
     if not asked.number:
         return
     for seen in index.numbered(Sort.CODE, [asked.number]):
@@ -84,7 +90,7 @@ def _codes(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
     if len(asked.digits) >= _SHORTEST + (not asked.series):
         yield from (each for each in _near(index, asked) if asked.series in ("", each[0].mark.series))
     if not asked.series:
-        yield from ((seen, SAME_WEIGHT) for seen in index.numbered(Sort.WEIGHT, [asked.number]))
+        yield from ((seen, BARE_WEIGHT) for seen in index.numbered(Sort.WEIGHT, [asked.number]))
 
 
 def _near(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
@@ -121,10 +127,17 @@ def _slips(digits: str) -> dict[str, Likeness]:
 
 
 def _weights(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
+    near = index.numbered(Sort.WEIGHT, {asked.number, *_swaps(asked.number)}) + index.numbered(
+        Sort.CODE, [asked.number]
+    )
+    return ((seen, likeness) for seen in near if (likeness := as_weight(asked, seen.mark)))
+
+
+def as_weight(asked: Mark, seen: Mark) -> Likeness | None:
     """A table gives its weights without a unit, as bare numbers."""
-    same = index.numbered(Sort.WEIGHT, [asked.number]) + index.numbered(Sort.CODE, [asked.number])
-    yield from ((seen, SAME_WEIGHT) for seen in same if not seen.mark.series)
-    yield from ((seen, SWAPPED_WEIGHT) for seen in index.numbered(Sort.WEIGHT, _swaps(asked.number)))
+    if seen.number == asked.number and seen.sort is not Sort.DATE and not seen.series:
+        return SAME_WEIGHT
+    return SWAPPED_WEIGHT if seen.sort is Sort.WEIGHT and seen.number in _swaps(asked.number) else None
 
 
 def _dates(index: Index, asked: Mark) -> Iterator[tuple[Seen, Likeness]]:
