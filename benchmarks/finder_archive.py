@@ -142,6 +142,6 @@ def _question(chance: random.Random, paper: Paper, goods: str, event: str, at: i
     when = f" in {paper.day:%B}" if chance.random() < 0.5 and paper.day.month != 5 else ""
     text = f"the {'mail' if paper.is_mail else 'one'} about the {goods} where {event}{when}"
     shared = set(re.findall(r"[a-z]{5,}", text.casefold())) & set(re.findall(r"[a-z]+", paper.text.casefold()))
-    if shared - {"there"}:
+    if shared - {"there", "where"}:
         raise ValueError(f"{text!r} uses the document's own words: {shared}")
     return Query("questions", "with month" if when else "without month", text, file_of(at))

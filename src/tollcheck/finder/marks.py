@@ -15,8 +15,7 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _LOOKALIKES = str.maketrans("oilsbz", "011582")
 _DATE = re.compile(rf"(?<![\w/.-])(?!\d\d?/\d\d?(?![\d/])){DATE}(?!-\d|/\d)", re.I)
 _ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)", re.I)
-_MONTH_AND_PUNCTUATION = re.compile(r"[\W_]")
-_YEAR = re.compile(rf"\b({MONTH}) 20\d\d\b", re.I)
+_MONTH_AND_YEAR = re.compile(rf"\b({MONTH}) 20\d\d\b", re.I)
 _UNIT = r" ?(?:kgs?|kilo\w*|lbs?|pounds|t|tonnes?|tons?)\b"
 _WEIGHT = re.compile(
     rf"(?<![\w/.-])(?P<whole>(?<!\d,)[1-9]\d{{0,2}}(?:[,. ']\d{{3}}){{1,3}}|\d{{1,12}})"
