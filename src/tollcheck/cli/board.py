@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from tollcheck.cli.finding import finder_options
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, Exit, contract_option, scans, tell
 from tollcheck.core.errors import InputError
@@ -35,6 +36,7 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @port_option
 @browser_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback asks visitors for a token.")
+@finder_options
 def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str) -> None:
     """Open the review board, after adding the periods in each PATH to it."""
     _need_board()

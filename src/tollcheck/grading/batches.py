@@ -21,6 +21,9 @@ RUBRIC = (
     "Set missing to 1 if a document that they needed is not in the list, and otherwise to 0."
 )
 
+Logged = Mapping[str, tuple[str, dict[str, str]]]
+"""Each sampled query's text, and that of its documents."""
+
 
 class Query(msgspec.Struct):
     """`documents` has each text under its label. `to_rate` are labels, and perhaps `missing`."""
@@ -58,9 +61,9 @@ def write_batches(record: Record, log: Path, out: Path, raters: Collection[str],
     for folder in (out / rater for rater in raters):
         if any(folder.glob("batch-*")):
             raise InputError(str(folder), "there are batches here already, perhaps with scores", "Name a new folder.")
-    logged, texts, counts = _logged(record, log), {}, {}
+    logged, texts, counts = read_logged(record, log), {}, {}
     for rater in raters:
-        queries = list(_queries(record, rater, logged))
+        queries = list(queries_for(record, rater, logged))
         starts = range(0, len(queries), size)
         counts[rater] = len(starts)
         for number, start in enumerate(starts, 1):
@@ -73,8 +76,7 @@ def write_batches(record: Record, log: Path, out: Path, raters: Collection[str],
     return counts
 
 
-def _logged(record: Record, log: Path) -> dict[str, tuple[str, dict[str, str]]]:
-    """Each sampled query, and the text of its documents."""
+def read_logged(record: Record, log: Path) -> Logged:
     found = {}
     for line, entry in entries(log):
         if entry and record.sample.get((prompt := prompt_of(line, entry, record.paths)).id) == prompt:
@@ -86,7 +88,7 @@ def _logged(record: Record, log: Path) -> dict[str, tuple[str, dict[str, str]]]:
     return found
 
 
-def _queries(record: Record, rater: str, logged: Mapping[str, tuple[str, dict[str, str]]]) -> Iterator[Query]:
+def queries_for(record: Record, rater: str, logged: Logged) -> Iterator[Query]:
     """Each rater gets an order of their own, so that two cannot agree by favouring the top of the list."""
 
     def shuffled(what: object) -> str:
@@ -105,6 +107,8 @@ def _for_reading(batch: Batch) -> Iterator[str]:
     yield from (RUBRIC, f"Put a value in each row of {batch.name}.tsv.")
     for query in batch.queries:
         yield from ("", "=" * 78, f"{query.prompt_id}  {query.query}")
+        if len(query.to_rate) <= len(query.documents):
+            yield f"Rate only: {', '.join(query.to_rate)}"
         for name, text in query.documents.items():
             yield from ("", f"  {name}", *(f"    {line}" for line in text.split("\n")))
 

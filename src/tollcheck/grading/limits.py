@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tollcheck.core.errors import InputError
 from tollcheck.grading.figures import Figures
+from tollcheck.grading.files import Row
 from tollcheck.grading.record import STRATA, Record, Values
 
 _UNKNOWN = "not recorded"
@@ -20,16 +21,21 @@ class Decision:
 
 
 def who_rated(record: Record, consensus: Values) -> Iterator[str]:
-    rows = record.rows("raters.tsv", "rater")
-    models = {role: {row["model"] for row in rows if row["rater"] == role} - {""} for role in ("a", "b")}
+    rows = _raters(record)
+    models, people = (
+        {role: {row[column] for row in rows if row["rater"] == role} - {""} for role in ("a", "b")}
+        for column in ("model", "person")
+    )
     for role in ("a", "b", "third"):
         own = [row for row in rows if row["rater"] == role]
         names = {f"the model {row['model']}" if row["model"] else row["person"] or _UNKNOWN for row in own}
         yield f"Rater {role}: {'; '.join(sorted(names)) or _UNKNOWN}."
     if shared := models["a"] & models["b"]:
         yield f"Both raters were one model ({', '.join(sorted(shared))}): their agreement shows only that it is steady."
+    elif people["a"] & people["b"]:
+        yield "One person rated as both a and b: the agreement shows only that they are steady."
     else:
-        is_known = {"a", "b"} <= {row["rater"] for row in rows}
+        is_known = all(models[role] or people[role] for role in ("a", "b"))
         yield "The two raters were not one model." if is_known else f"Whether both raters were one model: {_UNKNOWN}."
     checked = record.scores("owner")
     if checked:
@@ -42,6 +48,14 @@ def who_rated(record: Record, consensus: Values) -> Iterator[str]:
         yield "No person checked any of this: every value is model-labelled."
     else:
         yield f"Whether a person checked anything: {_UNKNOWN}."
+
+
+def _raters(record: Record) -> list[Row]:
+    """The figures do not rest on this file, so one that cannot be read is as good as none."""
+    try:
+        return record.rows("raters.tsv", "rater")
+    except InputError:
+        return []
 
 
 def how_drawn(record: Record) -> Iterator[str]:
