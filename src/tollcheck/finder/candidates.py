@@ -56,7 +56,8 @@ class Counted:
     """The lines that some statements already rest on: by place, and by wording for their copies in an archive."""
 
     def __init__(self, statements: Iterable[StatementResult]) -> None:
-        self._movements = [each for own in statements for batch in own.batches for each in batch.movements]
+        self._batches = [batch for each in statements for batch in each.batches]
+        self._movements = [each for batch in self._batches for each in batch.movements]
         self._lines = [line for each in self._movements if each.note for line in each.note.lines]
         self.places = set(map(place_of, self._lines))
 
@@ -65,8 +66,9 @@ class Counted:
         return set(map(_wording, self._lines))
 
     @cached_property
-    def bookings(self) -> set[str]:
-        return {_wording(booking.line) for each in self._movements for booking in each.bookings}
+    def stated(self) -> set[str]:
+        booked = (line for each in self._movements for line in each.booked_lines)
+        return set(map(_wording, (*booked, *(batch.stated.line for batch in self._batches))))
 
 
 def offered(
@@ -126,7 +128,7 @@ def _own_shelf(index: Index, documents: Sequence[Document], counted: Counted, so
 
 
 def _archive_shelf(archive: Archive, documents: Sequence[Document], counted: Counted) -> _Shelf:
-    """An archive often holds the period's own files, or copies of them. A booking is no note for itself."""
+    """An archive often holds the period's own files, or copies of them. What the processor states is no note."""
     own = {_wording(line) for document in documents for line in document.lines}
 
     @cache
@@ -136,7 +138,7 @@ def _archive_shelf(archive: Archive, documents: Sequence[Document], counted: Cou
 
     def is_free(passage: Passage, line: Line) -> bool:
         is_a_copy = all(each in own or each in counted.notes for each in map(_wording, passage.lines))
-        return not is_a_copy and _wording(line) not in counted.bookings
+        return not is_a_copy and _wording(line) not in counted.stated
 
     return _Shelf(archive.index, located, is_free, in_archive=True)
 
@@ -153,18 +155,25 @@ class _Shelf:
     def candidates(self, batch_id: str, movement: Movement) -> Iterator[tuple[float, Candidate]]:
         booked = plain(abs(movement.booked))
         weight, batch = Mark(Sort.WEIGHT, booked, booked), code_of(batch_id)
-        hits = hits_for(matches(self.index, code_of(movement.ref)))
+        hits = hits_for(each for each in matches(self.index, code_of(movement.ref)) if each.seen.mark.sort is Sort.CODE)
         for seen in (*self.index.few_with(weight, _CROWD), *self.index.few_with(batch, _CROWD)):
             hits.setdefault(seen.passage, Hit(seen.passage))
         for hit in hits.values():
             hit.matches += self._bearing_out(hit.passage, weight, batch)
-        enough = ONE_DIGIT.points if self.in_archive else SAME_WEIGHT.points
-        likely = [hit for hit in hits.values() if hit.points >= enough]
+        likely = filter(self._is_enough, hits.values())
         for hit in sorted(likely, key=lambda hit: place_of(self.passage(hit.passage).lines[0])):
             passage, first = self.passage(hit.passage), hit.matches[0]
             if self.is_free(passage, line := passage.lines[first.seen.line]):
                 ref = first.seen.mark.written if first.asked.sort is Sort.CODE else _number_of(passage, batch)
                 yield hit.points, Candidate(ref, line, passage.lines, hit.reasons, self.in_archive)
+
+    def _is_enough(self, hit: Hit) -> bool:
+        """In an archive, the batch beside a bare figure is more often a contract or a statement than a note."""
+        if not self.in_archive:
+            return hit.points >= SAME_WEIGHT.points
+        if hit.points < ONE_DIGIT.points:
+            return False
+        return hit.matches[0].asked.sort is hit.matches[0].seen.mark.sort
 
     def _bearing_out(self, id_: int, weight: Mark, batch: Mark) -> list[Match]:
         """The passage's best match for the booked weight, and one for the batch."""

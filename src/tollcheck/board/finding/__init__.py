@@ -15,5 +15,11 @@ def install(app: Flask) -> None:
         app.config[name] = Path(given) if given else None
     app.extensions["models"] = Models()
     app.jinja_env.globals.update(candidates_for=candidates.candidates_for, longest_query=LONGEST_QUERY)
+    app.jinja_env.filters.update(valid=_valid)
     for module in (search, candidates, rating):
         app.register_blueprint(module.pages)
+
+
+def _valid(name: str) -> str:
+    """The name of a file in an archive need not be Unicode."""
+    return name.encode(errors="replace").decode()
