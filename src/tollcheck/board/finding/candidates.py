@@ -9,7 +9,7 @@ from flask import Blueprint, abort, current_app, redirect, request
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import dropped
-from tollcheck.board.context import desk, period_of, url_of
+from tollcheck.board.context import desk, period_of, reviewer, url_of
 from tollcheck.board.movements import booked, linkable
 from tollcheck.core.errors import InputError, TollcheckError
 from tollcheck.core.readings import Note
@@ -67,5 +67,6 @@ def add(period_id: int) -> ResponseReturnValue:
         abort(409, "This file is not among the candidates now. Look again, or add it on the Files page.")
     path = Path(file)
     name = f"notes/from the archive/{path.relative_to(folder).as_posix()}"
-    desk().amend(period.version, lambda bundle: dropped.amended(bundle, {name: read_blob(path).data}), None)
+    files, why = {name: read_blob(path).data}, f"a candidate for {subject.ref}"
+    desk().amend(period.version, lambda bundle: dropped.amended(bundle, files), None, reviewer(), why)
     return redirect(url_of(period, subject), 303)
