@@ -1,6 +1,8 @@
 """Fill in a rater's sheets with a small model that has no chat endpoint. It reads the batches and nothing else.
 
-python benchmarks/finder_rater.py MODEL FOLDER       (needs torch and transformers)
+python benchmarks/finder_rater.py MODEL FOLDER
+
+MODEL is a FLAN-T5, or a classifier trained on MNLI. It needs torch and transformers.
 """
 
 import json
@@ -39,7 +41,7 @@ def entailing(name: str) -> Judge:
 
 
 def main(name: str, folder: str) -> None:
-    judge = {"google/flan-t5-base": asking, "facebook/bart-large-mnli": entailing}[name](name)
+    judge = entailing(name) if name.endswith("mnli") else asking(name)
     for batch in sorted(Path(folder).glob("batch-*.json")):
         rows = ["prompt_id\titem\tvalue\n"]
         for query in json.loads(batch.read_bytes())["queries"]:
