@@ -35,7 +35,7 @@ def _notes(packet: str) -> dict[str, tuple[int, str]]:
         if words[:1] == ["NOTE"]:
             ref = words[1]
             notes[ref] = (0, "")
-        elif weight and "not chargeable" not in line:
+        elif weight:
             is_row = words[0] in ("ISSUE", "RETURN", "OUTPUT")
             notes[ref] = (int(weight[1]) + (notes[ref][0] if is_row else 0), line.strip())
     return notes

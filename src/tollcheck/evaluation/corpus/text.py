@@ -12,7 +12,12 @@ _CORRECTIONS = (
     "Quantity amended to {} kg net by the storekeeper.",
 )
 _EQUIVALENTS = ("Weighed in pounds. Equivalent {} kg.", "Metric equivalent: {} kg net")
-_NOT_MATERIAL = (("Pallets and wrapping", 40, 300), ("Empty drums", 30, 90), ("Laboratory sample", 2, 9))
+_NOT_MATERIAL = (
+    ("Pallets and returnable bins (not chargeable to the batch)", 40, 300, 0.65),
+    ("Tare of the drums (not chargeable to the batch)", 30, 90, 0.35),
+    ("Sample kept for the laboratory (not chargeable)", 2, 9, 0.45),
+)
+"""What it is, its least and greatest weight, and the share of notes that have it."""
 _PROSE = (
     "The second line was down for two days for planned maintenance.",
     "All batches ran on the usual settings, and there is nothing to report.",
@@ -38,18 +43,21 @@ def packet_of(plan: Plan, dice: Random) -> str:
         f"CONTRACT PROCESSING STATEMENT RECONCILIATION PACKET          {plan.name}",
         "Principal: Harrowfen Minerals (invented)",
         "Processor: Calderby Toll Works (invented)",
-        f"Statement period: 2026-{plan.month:02}     Material: {plan.material}     Contract unit: kg",
+        f"Statement period: 2026-{plan.month:02}     Material: {plan.material}     Contract unit: kg"
+        "     Procedure: TYR-2026",
         _BAR,
         "",
         "CONTRACT TERMS AS PRINTED ON THE STATEMENT",
-        f"  Yield band             {_per_cent(plan.yield_min_bp)} to {_per_cent(plan.yield_max_bp)} pct",
-        f"  Loss allowance         {_per_cent(plan.loss_allowance_bp)} pct",
+        f"  Yield band             {_per_cent(plan.yield_min_bp)} to {_per_cent(plan.yield_max_bp)} pct of what was consumed",
+        f"  Loss allowance         {_per_cent(plan.loss_allowance_bp)} pct of what was authorised",
+        "  Contract status        in force",
         "",
         "STATEMENT AS SUBMITTED BY THE PROCESSOR",
         "  BATCH       PROVIDED  CONSUMED  RETURNED  ACCOUNTED LOSS    OUTPUT",
         *map(_row, plan.lots),
         "",
         "MOVEMENT DETAIL AS BOOKED BY THE PROCESSOR",
+        "  The rows above are the totals of these lines.",
         "  BATCH      REFERENCE     KIND        QUANTITY",
         *(f"  {lot.batch_id:<10} {move.ref:<13} {move.kind:<10}{move.booked:>10}" for lot, move in moves),
         "",
@@ -75,7 +83,7 @@ def _row(lot: Lot) -> str:
 
 
 def _note(plan: Plan, lot: Lot, move: Move, dice: Random) -> Iterator[str]:
-    heading = f"BATCH {lot.batch_id}     2026-{plan.month:02}-{dice.randint(1, 28):02}"
+    heading = f"BATCH {lot.batch_id}     2026-{plan.month:02}-{dice.randint(1, 28):02}      Plant 01"
     yield from (_RULE, f"  NOTE {move.ref}     {heading}")
     if move.paper == "correction":
         printed = move.moved + dice.choice((-1, 1)) * dice.randint(20, 400)
@@ -91,7 +99,7 @@ def _note(plan: Plan, lot: Lot, move: Move, dice: Random) -> Iterator[str]:
         yield f"    {weight_line(plan, move, f'{move.moved - first} kg')}"
     else:
         yield f"    {weight_line(plan, move)}"
-    for what, least, most in _NOT_MATERIAL:
-        if dice.random() < 0.35:
-            yield f"    {what} (not chargeable)   {dice.randint(least, most)} kg"
-    yield f"    Recorded by store {dice.randint(1, 3)}"
+    for what, least, most, share in _NOT_MATERIAL:
+        if dice.random() < share:
+            yield f"    {what:<57} {dice.randint(least, most)}"
+    yield f"    Recorded by store {dice.randint(1, 3)}      Countersigned at the weighbridge"
