@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -20,6 +21,9 @@ QUANTITIES = {"provided_kg": Kind.ISSUE, "returned_kg": Kind.RETURN, "output_kg"
 KEY_FILE = "gold.jsonl"
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
+
+_VerdictText = Annotated[str, msgspec.Meta(extra_json_schema={"enum": [each.value for each in Verdict]})]
+"""A server is asked for one of the verdicts, but any text is taken, and graded."""
 
 
 class Cite(msgspec.Struct, frozen=True):
@@ -38,7 +42,7 @@ class BatchAnswer(msgspec.Struct, frozen=True):
     returned_kg: Number | None
     output_kg: Number | None
     balance_kg: Number | None
-    verdict: str | None
+    verdict: _VerdictText | None
     cites: tuple[Cite, ...] = ()
 
     def __post_init__(self) -> None:
@@ -56,9 +60,6 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     movements_without_note: tuple[Reference, ...] = ()
     movements_held: tuple[Reference, ...] = ()
     confidence: float | None = None
-
-    def batch(self, batch_id: str) -> BatchAnswer | None:
-        return self.by_batch().get(identity(batch_id))
 
     def by_batch(self) -> dict[str, BatchAnswer]:
         """By the identity of their ids. A batch that is answered twice has no answer."""

@@ -12,13 +12,14 @@ import msgspec
 from tollcheck import pipeline
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS, total, values_of
-from tollcheck.core.results import Movement, Status, Verdict
+from tollcheck.core.records import Measure
+from tollcheck.core.results import Movement, StatementResult, Status, Verdict
 from tollcheck.evaluation import packet_prompt
 from tollcheck.evaluation.answers import QUANTITIES, Answer, BatchAnswer, Cite, Reference, answer_of
-from tollcheck.evaluation.cases import Case, Corpus
+from tollcheck.evaluation.cases import Case, Corpus, digest_of
 from tollcheck.evaluation.station import derived
 from tollcheck.llm import Asker
-from tollcheck.second_reader import SecondReader, prompt, propose
+from tollcheck.second_reader import SecondReader, prompt, propose, question_for
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -27,8 +28,9 @@ _PRINTED = re.compile(rf"(?<![\w.,-])(\d+(?:[.,]\d+)*) ?(?:{'|'.join(UNITS)})\b"
 
 
 class Asked(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What came of asking a model about one held note, or about the whole packet."""
+    """What came of asking a model about one held note, or about the whole packet. `question` finds its call."""
 
+    question: str
     result: str
     why: str = ""
     ref: str = ""
@@ -89,21 +91,26 @@ def note_model(corpus: Corpus, model: Model) -> Iterable[Produced]:
     list(model.each(lambda job: propose(model.asker, model.name, *job), held))
     second = SecondReader(model.asker, model.name, trusted=True)
     results = {each.file: each for each in second.with_proposals(pipeline.run(corpus.loaders, second)).statements}
-    for result in (results[case.read.file] for case in corpus.cases):
-        proposals = ((each.ref, each.proposal) for batch in result.batches for each in batch.movements if each.proposal)
-        yield Produced(answer_of(result), tuple(Asked(it.result, it.why, ref, it.quantity) for ref, it in proposals))
+    for case in corpus.cases:
+        result = results[case.read.file]
+        yield Produced(answer_of(result), tuple(_asked(result, case.paperwork.contract.measure)))
+
+
+def _asked(result: StatementResult, measure: Measure) -> Iterator[Asked]:
+    for movement in (each for batch in result.batches for each in batch.movements):
+        if (proposal := movement.proposal) and movement.note:
+            question = digest_of(question_for(movement.note, measure))
+            yield Asked(question, proposal.result, proposal.why, movement.ref, proposal.quantity)
 
 
 def packet_model(corpus: Corpus, model: Model) -> Iterable[Produced]:
     def read(case: Case) -> Produced:
-        ceiling, name = packet_prompt.max_tokens(case), case.read.statement_id
-        call, reply = model.asker.ask(
-            packet_prompt.INSTRUCTIONS, packet_prompt.question(case), packet_prompt.Reply, ceiling
-        )
+        question, ceiling, name = packet_prompt.question(case), packet_prompt.max_tokens(case), case.read.statement_id
+        call, reply = model.asker.ask(packet_prompt.INSTRUCTIONS, question, packet_prompt.Reply, ceiling)
         if reply is None:
-            return Produced(Answer(name, ()), (Asked(str(call.failure), call.why),))
+            return Produced(Answer(name, ()), (Asked(digest_of(question), str(call.failure), call.why),))
         answer = Answer(name, reply.batches, reply.movements_without_note, confidence=reply.confidence)
-        return Produced(answer, (Asked("answered"),))
+        return Produced(answer, (Asked(digest_of(question), "answered"),))
 
     return model.each(read, list(corpus.cases))
 

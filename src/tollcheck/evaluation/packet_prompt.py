@@ -27,9 +27,10 @@ Cite each reference whose note differs from its booking, with the note's line co
 reference that has no note. Give null for whatever depends on a note that does not settle its quantity.
 
 Reply with JSON only, in this shape, with one entry for each batch:
-{{"batches": [{{"batch_id": "<id>", "provided_kg": <number>, "returned_kg": <number>, "output_kg": <number>, \
-"balance_kg": <number>, "verdict": "<verdict>", "cites": [{{"ref": "<reference>", "line": "<line>"}}]}}], \
-"movements_without_note": [{{"batch_id": "<id>", "ref": "<reference>"}}], "confidence": <0 to 1>}}
+{{"batches": [{{"batch_id": string, "provided_kg": number, "returned_kg": number, "output_kg": number, \
+"balance_kg": number, "verdict": string, "cites": [{{"ref": string, "line": string}}]}}], \
+"movements_without_note": [{{"batch_id": string, "ref": string}}], "confidence": number from 0 to 1}}
+A list with nothing to put in it is [].
 """
 
 

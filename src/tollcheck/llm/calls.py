@@ -3,12 +3,12 @@
 import re
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import msgspec
 
 Shape = TypeVar("Shape")
-Number = Annotated[Decimal, msgspec.Meta(extra_json_schema={"type": "number"})]
+Number = Decimal
 """A JSON number in a reply, read exactly."""
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.S)

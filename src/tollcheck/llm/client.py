@@ -19,6 +19,7 @@ ATTEMPTS = 3
 FIRST_WAIT_S = 1.0
 _LONGEST_WAIT_S = 60
 _SHORTEST_SECRET = 8
+_NEWER_CEILING = "max_completion_tokens"
 _RETRIED = {Failure.RATE_LIMITED, Failure.TIMEOUT, Failure.UNREACHABLE, Failure.SERVER_ERROR}
 _STATUSES = {401: Failure.KEY_REFUSED, 403: Failure.KEY_REFUSED, 408: Failure.TIMEOUT, 429: Failure.RATE_LIMITED}
 _OTHER_NAMES = {"response_format": ("json_schema", "structured output")}
@@ -36,6 +37,7 @@ class Client:
         self.settings = settings
         self._provider = PROVIDERS.get(settings.provider, Provider())
         self._unsupported: set[str] = set()
+        self._ceiling = self._provider.ceiling
         self._is_down = False
         # An empty key would make the package look for its own maker's. Retries are made here, where they are counted.
         self._server = openai.OpenAI(
@@ -70,13 +72,16 @@ class Client:
         attempts = failures = 0
         while memory.take_one_call(self.settings.max_calls_per_day):
             sent = {name: wish for name, wish in wishes.items() if name not in self._unsupported}
-            started = time.monotonic()
-            call, wait_s = self._send(messages, {self._provider.ceiling: max_tokens, **sent})
+            ceiling, started = self._ceiling, time.monotonic()
+            call, wait_s = self._send(messages, {ceiling: max_tokens, **sent})
             attempts += 1
             call = replace(call, attempts=attempts, latency_ms=round((time.monotonic() - started) * 1000))
             named = {name for name in sent if any(word in call.detail for word in (name, *_OTHER_NAMES.get(name, ())))}
             if call.failure is Failure.REFUSED and named:
                 self._unsupported |= named
+                continue
+            if call.failure is Failure.REFUSED and ceiling != _NEWER_CEILING and _NEWER_CEILING in call.detail:
+                self._ceiling = _NEWER_CEILING
                 continue
             failures += 1
             if call.failure not in _RETRIED or failures == ATTEMPTS or self._is_down:

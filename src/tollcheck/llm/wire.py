@@ -61,6 +61,8 @@ def strict_schema(shape: type) -> Any:
             return node
         if "$ref" in node:
             return closed(definitions[node["$ref"].rpartition("/")[2]])
+        if node.get("format") == "decimal":  # msgspec would ask for a string, in which a model writes anything.
+            return {"type": "number"}
         if "properties" in node:
             properties = {name: closed(each) for name, each in node["properties"].items()}
             return {

@@ -28,18 +28,19 @@ class Refused(Exception):
 
 
 def checked(reply: Reply, lines: Sequence[Line], measure: Measure) -> tuple[Figure, ...]:
+    """The figures in the note's order, so that the last of them is the line to cite."""
     if not reply.can_tell:
         raise Refused("cannot-tell")
     if not reply.figures:
         raise Refused("no-figures")
     used: Counter[tuple[Line, Decimal]] = Counter()
-    figures = tuple(_located(claim, lines, measure, used) for claim in reply.figures)
+    figures = [_located(claim, lines, measure, used) for claim in reply.figures]
     quantity = total(each.signed for each in figures)
     if quantity < 0:
         raise Refused("below-zero")
     if not fits(quantity, measure.decimals):
         raise Refused("fraction")
-    return figures
+    return tuple(sorted(figures, key=lambda each: lines.index(each.line)))
 
 
 def _located(claim: Claim, lines: Sequence[Line], measure: Measure, used: Counter[tuple[Line, Decimal]]) -> Figure:
