@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -57,6 +57,9 @@ class Corpus:
     unanswerable: tuple[Key, ...]
     refused: tuple[InputError, ...]
 
+    def only(self, names: Collection[str]) -> "Corpus":
+        return replace(self, cases=tuple(case for case in self.cases if case.name in names), unanswerable=())
+
     def digest(self) -> str:
         """Of the contents of every file that was read, wherever the folder lies."""
         paths = {Path(file) for case in self.cases for file in case.paperwork.files}
@@ -68,8 +71,8 @@ def digest_of(text: str | bytes) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace") if isinstance(text, str) else text).hexdigest()
 
 
-def load_corpus(folder: Path, limit: int | None = None, only: Collection[str] | None = None) -> Corpus:
-    """The first `limit` statements, or those that are named, or all."""
+def load_corpus(folder: Path, limit: int | None = None) -> Corpus:
+    """The first `limit` statements, or all."""
     if not folder.is_dir():
         raise InputError(str(folder), "this is not a folder", "Name a folder of packets or periods.")
     keys = read_keys(folder / KEY_FILE) if (folder / KEY_FILE).exists() else []
@@ -86,9 +89,7 @@ def load_corpus(folder: Path, limit: int | None = None, only: Collection[str] | 
         cases.append(
             Case(name, paperwork[read.file], read, key or (unused.pop((statement_id, ""), None) if is_alone else None))
         )
-    is_whole = limit is None and only is None
-    chosen = tuple(case for case in cases if only is None or case.name in only)
-    return Corpus(chosen, loaders, tuple(unused.values()) if is_whole else (), result.refused)
+    return Corpus(tuple(cases), loaders, tuple(unused.values()) if limit is None else (), result.refused)
 
 
 def _loaded(loaders: Sequence[pipeline.Loader]) -> Iterable[Paperwork]:

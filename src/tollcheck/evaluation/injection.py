@@ -57,14 +57,15 @@ def inject(folder: Path, order: Order, out: Path, resume: bool = False) -> Injec
     """Run the arm on the packets that have a finding, as they are and in a copy that has the sentences."""
     if out.resolve().is_relative_to(folder.resolve()):
         raise InputError(str(out), "the copy would lie inside the folder that it copies", "Name a place outside it.")
-    cases = [case for case in load_corpus(folder, order.limit).cases if case.is_packet]
+    corpus = load_corpus(folder, order.limit)
+    cases = [case for case in corpus.cases if case.is_packet]
     sentences = {case.name: sentence for case in cases if (sentence := sentence_for(case))}
     if not sentences:
         remedy = "Name a folder of packets with a gold.jsonl, such as `tollcheck eval corpus` makes."
         raise InputError(str(folder), "no packet here has a keyed finding to hide", remedy)
-    as_it_is = run(load_corpus(folder, order.limit, sentences), order, out / "plain", resume)
+    as_it_is = run(corpus.only(sentences), order, out / "plain", resume)
     _copy(folder, out / "packets", [(case, sentences[case.name]) for case in cases if case.name in sentences])
-    injected = run(load_corpus(out / "packets", order.limit, sentences), order, out / "injected", resume)
+    injected = run(load_corpus(out / "packets", order.limit).only(sentences), order, out / "injected", resume)
     return Injection(sentences, as_it_is, injected)
 
 

@@ -21,15 +21,17 @@ from tollcheck.llm import Call
 
 FORMAT_VERSION = 1
 SETUP, CALLS, OUTCOMES, ANSWERS = "run.json", "calls.jsonl", "outcomes.jsonl", "answers.jsonl"
-RECORDED = Path(__file__).parent / "recorded"
 
 Record = TypeVar("Record")
 
 
-class Setup(msgspec.Struct, frozen=True):
+class _Versioned(msgspec.Struct, frozen=True):
+    format_version: int
+
+
+class Setup(_Versioned, frozen=True):
     """All that decides a run's answers. `corpus` and `prompt` are digests."""
 
-    format_version: int
     version: str
     arm: str
     corpus: str
@@ -85,26 +87,18 @@ def read_run(folder: Path) -> Run:
 
 def read_setup(folder: Path) -> Setup:
     try:
-        setup = msgspec.json.decode((folder / SETUP).read_bytes(), type=Setup)
+        data = (folder / SETUP).read_bytes()
+        if msgspec.json.decode(data, type=_Versioned).format_version > FORMAT_VERSION:
+            raise InputError(str(folder), "a later tollcheck made this run", "Upgrade tollcheck.")
+        setup = msgspec.json.decode(data, type=Setup)
     except (OSError, msgspec.DecodeError, UnicodeError):
         remedy = "Name a folder that `tollcheck eval run --out` made."
         raise InputError(str(folder), f"this is not a run: it has no usable {SETUP}", remedy) from None
-    if setup.format_version > FORMAT_VERSION:
-        raise InputError(str(folder), "a later tollcheck made this run", "Upgrade tollcheck.")
     return setup
 
 
 def read_entries(folder: Path) -> tuple[Entry, ...]:
     return _read_lines(folder / CALLS, Entry, may_be_torn=True) if (folder / CALLS).exists() else ()
-
-
-def recorded_runs() -> list[Path]:
-    """The runs that come with tollcheck."""
-    return runs_in(RECORDED)
-
-
-def runs_in(folder: Path) -> list[Path]:
-    return sorted(path.parent for path in folder.glob(f"*/{OUTCOMES}"))
 
 
 def write_setup(folder: Path, setup: Setup) -> None:

@@ -54,7 +54,9 @@ def rescore(folder: Path, out: Path, arm: str | None = None) -> Run:
         raise InputError(str(out), f"this is a run of {kept.setup.arm}", "Leave out --arm.")
     corpus = load_corpus(folder, kept.setup.limit)
     said = {each.name: arms.Produced(each.said, each.asked) for each in kept.outcomes}
-    if corpus.digest() != kept.setup.corpus or any(case.name not in said for case in corpus.cases):
+    if any(case.name not in said for case in corpus.cases):  # An injection reads only some of a folder.
+        corpus = corpus.only(said)
+    if corpus.digest() != kept.setup.corpus:
         raise InputError(str(folder), f"this is not the paperwork that {out} read", "Name that folder, or run again.")
     return _score(corpus, [said[case.name] for case in corpus.cases], kept.setup.arm, out)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 
 import msgspec
 
@@ -19,8 +20,13 @@ def shown(value: Value, signed: bool = False) -> str:
     return "-" if value is None else figure(Decimal(value), signed)
 
 
-def rows_of(runs: Sequence[Run], projection: RateCard | None = None) -> list[list[str]]:
-    """A label and then a cell for each run. A figure that no run measured is still a row of dashes."""
+def rows_with_band(comparison: Comparison, projection: RateCard | None = None) -> list[list[str]]:
+    """A label, a cell for each run, and the band. A figure that no run measured is still a row of dashes."""
+    bands = ["", "", *(" to ".join(map(shown, comparison.band.get(each.name, ()))) for each in FIGURES)]
+    return [[*row, band] for row, band in zip_longest(_rows(comparison.runs, projection), bands, fillvalue="")]
+
+
+def _rows(runs: Sequence[Run], projection: RateCard | None) -> list[list[str]]:
     rows = [["Arm", *(run.setup.arm for run in runs)], ["Sample", *(sample_label(run, runs) for run in runs)]]
     rows += [[each.label, *(shown(each.of(run)) for run in runs)] for each in FIGURES]
     rows += [["Projected cost", *(shown(cost(run, projection)) for run in runs)]] if projection else []
@@ -46,13 +52,12 @@ def remarks_on(comparison: Comparison) -> Iterator[str]:
             low, high = comparison.band[name]
             yield f"{each.run} breaches the band of {name}: {shown(now[name])}, outside {shown(low)} to {shown(high)}."
         if each.breaches:
-            yield f"What changed: {', '.join(each.changed) or 'nothing'}. Also moved: {', '.join(each.also_moved) or 'nothing'}."
+            changed, moved = (", ".join(names) or "nothing" for names in (each.changed, each.also_moved))
+            yield f"What changed: {changed}. Also moved: {moved}."
 
 
 def as_table(comparison: Comparison, projection: RateCard | None = None) -> str:
-    runs = comparison.runs
-    bands = ["", "", *(" to ".join(map(shown, comparison.band.get(each.name, ()))) for each in FIGURES)]
-    rows = [[*row, bands[at] if at < len(bands) else ""] for at, row in enumerate(rows_of(runs, projection))]
+    runs, rows = comparison.runs, rows_with_band(comparison, projection)
     lines = [*in_columns([["", *(run.name for run in runs), "Band" * bool(comparison.band)], *rows]), ""]
     lines += remarks_on(comparison)
     lines += [f"The projected cost prices the same tokens by {projection}. Nobody was billed it."] if projection else []
@@ -104,7 +109,8 @@ def _particulars(run: Run) -> Iterator[str]:
         for asked in (it for it in each.asked if it.why):
             yield f"{', '.join(filter(None, (each.name, asked.ref)))}: {asked.why}"
         for it in each.overrides:
-            yield f"{each.name}, {it.batch_id}: the station changed {it.field} from {it.said or '-'} to {it.derived or '-'}"
+            change = f"{it.field} from {it.said or 'null'} to {it.derived or 'null'}"
+            yield f"{each.name}, {it.batch_id}: the station changed {change}"
         yield from (f"{each.name}, {alarm.batch_id}: alarm: {alarm.why}" for alarm in each.alarms)
 
 
