@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tollcheck.cli import main
 
+pytest_plugins = ["scripted"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )

@@ -3,7 +3,7 @@
 from flask import Flask, render_template
 from werkzeug.exceptions import HTTPException
 
-from tollcheck.board import context, deciding, downloads, guard, movements, periods, trends, uploads
+from tollcheck.board import context, deciding, downloads, guard, movements, periods, proposals, runs, trends, uploads
 from tollcheck.core.errors import GateError, TollcheckError
 from tollcheck.store.desk import Desk
 
@@ -22,7 +22,7 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     guard.install(app)
     context.install(app, desk)
-    for blueprint in BLUEPRINTS:
+    for blueprint in (*BLUEPRINTS, proposals.pages, runs.pages):
         app.register_blueprint(blueprint)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(TollcheckError, _refused)

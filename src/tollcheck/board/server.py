@@ -24,9 +24,10 @@ _THREADS = 8
 class Server:
     """It has its port once it is made, so a port that is taken is known before any period is read."""
 
-    def __init__(self, desk: Desk, host: str, port: int | None, token: str) -> None:
+    def __init__(self, desk: Desk, host: str, port: int | None, token: str, **extensions: object) -> None:
         token = token_for(host, token)
         self._desk, self._app, self._socket = desk, create_app(desk, token), _listen(host, port)
+        self._app.extensions.update(extensions)
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}/" + (f"?token={quote(token)}" if token else "")
 

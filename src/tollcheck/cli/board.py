@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from tollcheck.cli import board_settings
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, Exit, contract_option, scans, tell
 from tollcheck.core.errors import InputError
@@ -35,7 +36,8 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @port_option
 @browser_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback asks visitors for a token.")
-def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str) -> None:
+@board_settings.extension_options
+def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str, **more: Any) -> None:
     """Open the review board, after adding the periods in each PATH to it."""
     _need_board()
     if db is None:
@@ -43,7 +45,7 @@ def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser
 
         db = user_data_path("tollcheck", appauthor=False, ensure_exists=True) / "board.sqlite"
     click.echo(f"The record is kept in {click.format_filename(db)}", err=True)
-    _serve(paths, db, host, port, no_browser)
+    _serve(paths, db, host, port, no_browser, **board_settings.extensions(**more))
 
 
 def serve_demo(folder: Path, port: int | None, no_browser: bool) -> NoReturn:
@@ -60,14 +62,14 @@ def _need_board() -> None:
         raise click.UsageError('The board is not installed. Run `pip install ".[board]"` in the tollcheck folder.')
 
 
-def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool) -> NoReturn:
+def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, **more: object) -> NoReturn:
     from tollcheck.board.server import Server
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
     desk = Desk(Store(db, may_create=True))
     try:
-        server = Server(desk, host, port, os.environ.get("TOLLCHECK_TOKEN", ""))
+        server = Server(desk, host, board_settings.port_of(port), os.environ.get("TOLLCHECK_TOKEN", ""), **more)
     except (OSError, ValueError) as error:
         raise click.UsageError(f"The board cannot listen there: {error}. Give another --port or --host.") from error
     refused = _add(paths, desk)

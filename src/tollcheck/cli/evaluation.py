@@ -148,5 +148,5 @@ def _order(
     if arm not in MODEL_ARMS:
         return Order(arm, limit=limit, repeat=repeat)
     client = Client(Settings.load(model=model, base_url=base_url, provider=provider, repeat=repeat))
-    card, workers = read_rate_card(rates) if rates else None, whole_setting("EVAL_WORKERS", 1, least=1)
+    card, workers = read_rate_card(rates) if rates else None, whole_setting("EVAL_WORKERS", 1, least=1, most=64)
     return Order(arm, client, limit, repeat, card, workers, Progress("calls"))

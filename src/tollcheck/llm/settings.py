@@ -72,10 +72,10 @@ def setting(name: str) -> str:
     return next((value.strip() for value in values if value and value.strip()), "")
 
 
-def whole_setting(name: str, default: int, least: int = 0) -> int:
+def whole_setting(name: str, default: int, least: int = 0, most: int = 999_999_999) -> int:
     text = setting(name) or str(default)
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) >= least):
-        raise InputError(name, "this setting is not a usable number", f"Give a whole number of {least} or more.")
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and least <= int(text) <= most):
+        raise InputError(name, "this setting is not a usable number", f"Give a whole number from {least} to {most}.")
     return int(text)
 
 

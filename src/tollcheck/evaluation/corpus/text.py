@@ -38,6 +38,7 @@ def contract_of(plan: Plan) -> dict[str, object]:
 
 def packet_of(plan: Plan, dice: Random) -> str:
     moves = [(lot, move) for lot in plan.lots for move in lot.moves]
+    band = f"{_per_cent(plan.yield_min_bp)} to {_per_cent(plan.yield_max_bp)}"
     lines = [
         _BAR,
         f"CONTRACT PROCESSING STATEMENT RECONCILIATION PACKET          {plan.name}",
@@ -48,7 +49,7 @@ def packet_of(plan: Plan, dice: Random) -> str:
         _BAR,
         "",
         "CONTRACT TERMS AS PRINTED ON THE STATEMENT",
-        f"  Yield band             {_per_cent(plan.yield_min_bp)} to {_per_cent(plan.yield_max_bp)} pct of what was consumed",
+        f"  Yield band             {band} pct of what was consumed",
         f"  Loss allowance         {_per_cent(plan.loss_allowance_bp)} pct of what was authorised",
         "  Contract status        in force",
         "",
