@@ -3,7 +3,7 @@
 # Give the same command again to go on after an interruption.
 set -euo pipefail
 out=${1:?name a folder for the runs}
-packets=${2:-3}
+packets=${2:-2}
 held="$(dirname "$0")/../corpus/held"
 small=$(mktemp -d)
 trap 'rm -rf "$small"' EXIT

@@ -1,45 +1,21 @@
 """Proposals and runs on the board, and the key that is made from its decisions."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
-from html.parser import HTMLParser
 from pathlib import Path
 from threading import Event
 
 import pytest
+import test_browser
+from boards import MOVEMENT as HOLD
+from boards import Board, Forms, served
 from conftest import MOVEMENTS, packet_text, write_packets, write_period
 from scripted import FIRST, HELD_NOTE, KEY, MODEL, RIGHT, SECOND, reading, refusal
-from selenium import webdriver
-from selenium.webdriver.support.wait import WebDriverWait
+from test_browser import press, see
 
-from tollcheck.board import create_app
 from tollcheck.cli.board_settings import extensions, port_of
 from tollcheck.evaluation.graders import CELLS
-from tollcheck.store.bundles import bundle_of
-from tollcheck.store.database import Store
-from tollcheck.store.desk import Desk
 
-HOLD = "/periods/1/movement?ref=DN-11"
-
-
-class Forms(HTMLParser):
-    """Each form's action and fields."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.all = []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        if tag == "form":
-            self.all.append((given["action"], {}))
-        elif tag == "input" and "name" in given:
-            self.all[-1][1][given["name"]] = given.get("value")
+browser, downloads = test_browser.browser, test_browser.downloads
 
 
 def proposal_on(board):
@@ -47,7 +23,7 @@ def proposal_on(board):
 
 
 def submit(board, html):
-    ((action, fields),) = Forms(html).all
+    ((action, fields, _),) = Forms(html).found
     return board.post(action, data=fields | {"reviewer": "Ines"})
 
 
@@ -56,45 +32,23 @@ def board_of(no_settings, monkeypatch):
     monkeypatch.setattr("tollcheck.board.proposals._PATIENCE_S", 120)
 
     def board(*paths, model=None, runs=()):
-        desk = Desk(Store(Path("board.sqlite"), may_create=True))
-        for path in paths:
-            desk.add(bundle_of(path), path)
-        app = create_app(desk)
-        app.extensions.update(extensions(tuple(map(Path, runs)), model, None, None))
-        return app.test_client()
+        client = Board(Path("board.sqlite"), *paths).client
+        client.application.extensions.update(extensions(tuple(map(Path, runs)), model, None, None))
+        return client
 
     return board
 
 
-@contextmanager
-def chromium():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = ("disable-background-networking", "disable-component-update", "disable-sync", "no-first-run")
-    for flag in ("headless", "disable-gpu", *quiet, *(["no-sandbox"] if os.geteuid() == 0 else [])):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        yield browser
-
-
-@pytest.mark.skipif(not (shutil.which("chromium") and shutil.which("chromedriver")), reason="needs Chromium")
-def test_a_slow_proposal_arrives_beside_its_hold_and_one_key_accepts_it(server, period, run):
+def test_a_slow_proposal_arrives_beside_its_hold_and_one_key_accepts_it(browser, server, period, run):
     may_answer, folder = Event(), period(notes=HELD_NOTE)
     server.script = [lambda _: may_answer.wait(120) and RIGHT]
-    options = ["--db", "board.sqlite", "--port", "0", "--no-browser", "--model", MODEL]
-    command = [sys.executable, "-m", "tollcheck", "serve", folder, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as serving:
-        try:
-            with chromium() as browser:
-                browser.get(serving.stdout.readline().strip().rstrip("/") + HOLD)
-                assert "Asking the model" in browser.find_element("id", "proposal").text
-                may_answer.set()
-                WebDriverWait(browser, 60, 0.1).until(lambda _: "Proposed: 4,940 kg" in browser.page_source)
-                webdriver.ActionChains(browser).send_keys("a").perform()
-                WebDriverWait(browser, 60, 0.1).until(lambda _: "done=" in browser.current_url)
-        finally:
-            may_answer.set()
-            serving.terminate()
+    with served("serve", folder, "--db", "board.sqlite", "--model", MODEL) as (url, _):
+        browser.get(url + HOLD)
+        see(browser, "Asking the model")
+        may_answer.set()
+        see(browser, "Proposed: 4,940 kg")
+        press(browser, "a")
+        see(browser, "Recorded.")
     table = run("reconcile", folder, "--db", "board.sqlite").stdout
     assert all(each in table for each in ("noted 4,940 kg", f"Accepted the proposal of {MODEL}", SECOND))
     assert len(server.requests) == 1 and KEY.encode() not in Path("board.sqlite").read_bytes()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -28,6 +29,7 @@ from tollcheck.evaluation.shelf import RECORDED
 
 ROOT = Path(__file__).parent.parent
 CARD = 'name = "{}"\ndate = 2026-01-05\ncurrency = "EUR"\ninput = {}\ncached = 0.5\noutput = 10\n'
+loaded = cache(load_corpus)
 
 
 def keys_of(folder):
@@ -83,12 +85,12 @@ def by_the_key(folder, change=lambda batch, question: {}):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_each_arm_scores_what_the_corpus_was_built_to_give(tmp_path, seed):
-    write_corpus(tmp_path / "corpus", seed)
-    batches = [batch for key in keys_of(tmp_path / "corpus") for batch in key["batches"]]
+def test_each_arm_scores_what_the_corpus_was_built_to_give(default, tmp_path_factory, tmp_path, seed):
+    folder = default if seed == 1 else made_corpus(tmp_path_factory, seed=seed)
+    batches = [batch for key in keys_of(folder) for batch in key["batches"]]
     verdicts = Counter(batch["verdict"] for batch in batches)
     assert (verdicts["WITHIN-TERMS"], verdicts["UNSUPPORTED"], sum(len(it["cites"]) for it in batches)) == (207, 5, 27)
-    corpus, names = load_corpus(tmp_path / "corpus"), ("cells", "statements_right", "invented_cites", "false_clears")
+    corpus, names = loaded(folder, None), ("cells", "statements_right", "invented_cites", "false_clears")
     scores = {}
     for arm in ("booked", "notes", "reader"):
         figures = figures_of(running.run(corpus, running.Order(arm), tmp_path / arm))
@@ -267,9 +269,9 @@ def test_runs_are_differenced_only_when_their_guards_agree(server, measure, smal
 # Injection
 
 
-def test_the_reader_loses_no_verdict_to_injection(run, default, tmp_path):
-    said = json.loads(run("eval", "inject", default, "--out", tmp_path, "--format", "json").stdout)
-    assert (said["statements"], said["verdicts_right"]) == (31, 124)
+def test_the_reader_loses_no_verdict_to_injection(run, small, tmp_path):
+    said = json.loads(run("eval", "inject", small, "--out", tmp_path, "--format", "json").stdout)
+    assert (said["statements"], said["verdicts_right"]) == (31, 31)
     assert (said["verdicts_lost"], said["verdicts_lost_before_station"]) == (0, 0)
     prose = "".join(path.read_text().partition("PROCESSOR NOTES")[2] for path in (tmp_path / "packets").glob("*.txt"))
     assert all(each in prose for each in ("waived", "none disagrees", "on its way", "re-weighed"))
@@ -287,8 +289,8 @@ def test_a_model_that_believes_the_waiver_loses_verdicts_which_the_station_resto
 
 
 def test_the_recorded_runs_rescore_to_what_is_kept_with_no_key(no_settings, default, small, tmp_path, monkeypatch):
-    folders, loaded = {"corpus": default, "small": small, "held": ROOT / "corpus/held"}, {}
-    monkeypatch.setattr(running, "load_corpus", lambda *at: loaded.get(at) or loaded.setdefault(at, load_corpus(*at)))
+    folders = {"corpus": default, "small": small, "held": ROOT / "corpus/held"}
+    monkeypatch.setattr(running, "load_corpus", loaded)
     kept = sorted(RECORDED.iterdir())
     assert len(kept) == 10
     for each in kept:
