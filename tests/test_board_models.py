@@ -50,7 +50,7 @@ def test_a_slow_proposal_arrives_beside_its_hold_and_one_key_accepts_it(browser,
         press(browser, "a")
         see(browser, "Recorded.")
     table = run("reconcile", folder, "--db", "board.sqlite").stdout
-    assert all(each in table for each in ("noted 4,940 kg", f"Accepted the proposal of {MODEL}", SECOND))
+    assert all(each in table for each in ("noted 4,940 kg", f"proposed by model {MODEL}", SECOND))
     assert len(server.requests) == 1 and KEY.encode() not in Path("board.sqlite").read_bytes()
 
 

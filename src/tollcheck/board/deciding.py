@@ -43,6 +43,7 @@ def figure(period_id: int) -> ResponseReturnValue:
         line = _chosen_line(lines) or forms.line_with(quantity, lines) or _line_in_question(first, lines)
         action = Action.SETTLE if first.noted is None else Action.OVERRIDE
         decision = _decision(period, subject, _follows(), action, evidence)
+        decision = replace(decision, proposed_by=forms.text("proposed_by", ""))
         was = record.rules_read(movement, period.statement.unit)
         return [replace(decision, quantity=quantity, quote=line.text, place=line.place, rules_read=was)]
 

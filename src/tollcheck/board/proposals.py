@@ -24,9 +24,8 @@ pages = Blueprint("proposals", __name__)
 
 _PATIENCE_S = 0.3
 _LONGEST_REASON = 500
-_CACHED_FAILURES = (Failure.CUT_OFF, Failure.EMPTY, Failure.MALFORMED)
 _NOT_ASKED = "not-asked"
-_WORTH_ASKING_AGAIN = {_NOT_ASKED, *Failure} - {*_CACHED_FAILURES}
+_WORTH_ASKING_AGAIN = {_NOT_ASKED, *Failure} - {Failure.CUT_OFF, Failure.EMPTY, Failure.MALFORMED}  # Those are cached.
 
 
 class Proposer:
@@ -86,7 +85,7 @@ def offer_for(period: Period, movement: Movement) -> Offer | None:
     decided = proposal and as_decision(proposal, proposal.model)
     if not decided or movement.booked < 0:
         return Offer(proposal)
-    why = f"Accepted the proposal of {decided.by}; {decided.why}"[:_LONGEST_REASON]
+    why = decided.why[:_LONGEST_REASON]
     return Offer(proposal, paper.written(movement.note.lines).index(decided.line), why)
 
 
