@@ -142,9 +142,11 @@ def test_the_station_agrees_with_the_product_under_a_contracts_options(run, tmp_
     shutil.copytree(ROOT / "src/tollcheck/demo", tmp_path / "set")
     booked = {"statement": STATEMENT.replace("5000,4800", "4990,4790"), "movements": MOVEMENTS.replace("5000", "4990")}
     write_period(tmp_path / "set/tolerant", **booked, weigh_tolerance_kg=20)
+    for month, notes in (("2026-03", {"c.txt": None}), ("2026-04", None)):
+        write_period(tmp_path / "set/carried" / month, notes=notes, carry_stock=True)
     result = run("eval", "run", tmp_path / "set", "--arm", "reader", "--out", tmp_path / "run", "--format", "json")
     said = json.loads(result.stdout)
-    assert (result.exit_code, said["statements"], said["station_overrides"]) == (0, 8, [])
+    assert (result.exit_code, said["statements"], said["station_overrides"]) == (0, 10, [])
     assert (said["statements_right"], said["false_clears"], said["cost"]) == (None, None, None)
 
 

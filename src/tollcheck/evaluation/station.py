@@ -8,6 +8,7 @@ import msgspec
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import plain
+from tollcheck.core.records import Kind
 from tollcheck.core.results import Batch, StatementResult, Status
 from tollcheck.evaluation.answers import Answer, BatchAnswer
 from tollcheck.rules.procedure import verdict_of
@@ -32,14 +33,16 @@ class Override(msgspec.Struct, frozen=True):
 def derived(answer: Answer, statement: StatementResult, to_date: OutputToDate) -> Answer:
     """The answer with each balance and verdict worked out by the rules. A batch that was not stated gets neither."""
     stated = {identity(batch.batch_id): batch for batch in statement.batches}
-    unsupported = {batch_id for batch_id, _ in answer.missing()}
+    missing = answer.missing()
+    unsupported = {batch_id for batch_id, _ in missing}
     batches = []
     for said in answer.batches:
         name, balance, verdict = identity(said.batch_id), None, None
         if batch := stated.get(name):
             earlier = to_date.get((statement.account, name)) if batch.tested.periods > 1 else Decimal(0)
             output = None if earlier is None or said.output_kg is None else earlier + said.output_kg
-            to_date[statement.account, name] = output
+            lacks_output = any(it.kind is Kind.OUTPUT and (name, identity(it.ref)) in missing for it in batch.movements)
+            to_date[statement.account, name] = None if lacks_output else output
             batch = _as_read(batch, said, output, name in unsupported)
             balance, verdict = batch.balance, verdict_of(batch)
         batches.append(msgspec.structs.replace(said, balance_kg=balance, verdict=verdict and verdict.value))
