@@ -4,7 +4,6 @@ import io
 import re
 import sqlite3
 from contextlib import closing
-from msgspec.structs import replace
 from decimal import Decimal
 from hashlib import sha256
 
@@ -13,6 +12,7 @@ from boards import DIFFERS, HELD, MOVEMENT, Board
 from conftest import MOVEMENTS, STATEMENT, packet_text, write_packets, write_period
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from openpyxl import load_workbook
 
 from tollcheck.core.errors import GateError

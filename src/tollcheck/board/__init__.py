@@ -3,11 +3,21 @@
 from flask import Flask, render_template
 from werkzeug.exceptions import HTTPException
 
-from tollcheck.board import context, deciding, downloads, finding, guard, movements, periods, trends, uploads
+from tollcheck.board import (
+    context,
+    deciding,
+    downloads,
+    finding,
+    guard,
+    movements,
+    periods,
+    proposals,
+    runs,
+    trends,
+    uploads,
+)
 from tollcheck.core.errors import GateError, TollcheckError
 from tollcheck.store.desk import Desk
-
-BLUEPRINTS = (periods.pages, movements.pages, deciding.pages, uploads.pages, trends.pages, downloads.pages)
 
 
 def create_app(desk: Desk, token: str = "") -> Flask:
@@ -24,8 +34,8 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     guard.install(app)
     context.install(app, desk)
     finding.install(app)
-    for blueprint in BLUEPRINTS:
-        app.register_blueprint(blueprint)
+    for module in (periods, movements, deciding, uploads, trends, downloads, proposals, runs):
+        app.register_blueprint(module.pages)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(TollcheckError, _refused)
     return app

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer, Truncation
 from tollcheck.core.errors import InputError
 from tollcheck.finder.bert import Bert, Floats, Ids
 from tollcheck.finder.hub import model_file
+from tollcheck.llm import setting
 
 EMBED_MODEL = "Xenova/all-MiniLM-L6-v2"
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -46,7 +47,7 @@ class _Model:
 
 class Embedder(_Model):
     def __init__(self) -> None:
-        name = os.environ.get("EMBED_MODEL") or EMBED_MODEL
+        name = setting("EMBED_MODEL") or EMBED_MODEL
         super().__init__(name, (*_ONNX, _SAFETENSORS), 2, "a sentence-embedding model")
 
     def vector(self, text: str) -> Floats:
