@@ -3,7 +3,7 @@
 from flask import Flask, render_template
 from werkzeug.exceptions import HTTPException
 
-from tollcheck.board import context, deciding, downloads, guard, movements, periods, trends, uploads
+from tollcheck.board import context, deciding, dossiers, downloads, guard, movements, periods, trends, uploads
 from tollcheck.core.errors import GateError, TollcheckError
 from tollcheck.store.desk import Desk
 
@@ -25,6 +25,7 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     context.install(app, desk)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
+    app.register_blueprint(dossiers.pages)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(TollcheckError, _refused)
     return app

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from tollcheck.cli import board, checking, evaluation, finding, grading, models
+from tollcheck.cli import board, checking, dossier, evaluation, finding, grading, ledger, models
 from tollcheck.cli.shared import Exit, tell
 from tollcheck.core.errors import GateError, InputError
 
@@ -37,6 +37,8 @@ for command in (
     *board.COMMANDS,
     *finding.COMMANDS,
     *grading.COMMANDS,
+    dossier.dossier,
+    ledger.ledger,
     evaluation.evaluation,
     models.save_key,
 ):

@@ -1,0 +1,132 @@
+"""Whether a source hedges a figure, and whether a claim does."""
+
+import re
+from typing import NamedTuple
+
+from tollcheck.dossier.detector.clauses import clause_at, clauses, sentence_at
+from tollcheck.dossier.detector.figures import Figure, figures_in
+from tollcheck.dossier.detector.vocabulary import WORDS, any_of, blanked, pattern
+
+
+class Hedge(NamedTuple):
+    """`kind` is its list's name in the vocabulary."""
+
+    kind: str
+    words: str
+
+
+_WORDS = WORDS["hedges"]
+_FALSE = pattern(_WORDS["false"])
+# Between a hedge and its figure may stand a small word, or the first figure of a range.
+_GAP = r"(?: (?:of|at|an?|the|just|only|between|another|a further|[A-Z]{3}(?-i:(?<=[A-Z]{3}))))* ?(?:[£$€]?\d[\d.,]*\w{0,2}%? ?(?:-|to|and|or) ?)?$"
+_BEFORE = {kind: re.compile(rf"({any_of(_WORDS[kind])}){_GAP}", re.I) for kind in ("rough", "at_most", "at_least")}
+_TRAILING = re.compile(rf"\+|[- ]plus\b(?! \d| an?\b)|(?: ?%|[- /](?!and )[^\W\d]+){{0,4}}?,?[- ]?\(?{any_of(_WORDS['trailing'])}(?! ?[£$€]?\d)", re.I)
+_REACHING = {kind: pattern(_WORDS[kind]) for kind in ("forecast", "guess")}
+_SOFTENING = pattern(_WORDS["softening"], _WORDS["forecast"], _WORDS["guess"])
+_LOOKS_AHEAD = pattern(_WORDS["softening"], _WORDS["forecast"], _WORDS["guess"], _WORDS["future"])
+_INTENT = pattern(_WORDS["intent"])
+_KNOWN = re.compile(rf"{any_of(_WORDS['known'])} $", re.I)
+_NEW_STATEMENT = re.compile(
+    rf"[\n;]|,? (?:but|while|whereas|although|though|because|after|unlike)\b|,? and {any_of(WORDS['grammar']['statements'])}"
+    r"|, (?:which|who|where)\b(?! (?:will|would))",
+    re.I,
+)
+_PASSIVE = re.compile(r"\b(?:is|are|was|were|been|be)(?: \w+ly| now| also)? $", re.I)
+_MODAL = re.compile(r"could|might|may|should|(?:is|are) .*", re.I)
+_LENGTH_OF_TIME = ("minutes", "hours", "days", "weeks", "months", "years")
+_NEAR = 80
+
+
+def hedges_on(text: str, figure: Figure) -> list[Hedge]:
+    """Those that stand at the figure, and those that reach it from elsewhere in its sentence."""
+    text = blanked(text, _FALSE)
+    start, end = sentence_at(text, figure.start)
+    reaching = [
+        Hedge(kind, found[0].strip())
+        for kind, words in _REACHING.items()
+        for found in words.finditer(text, start, end)
+        if _reaches(text, found, figure)
+    ]
+    return [*_at(text, figure), *reaching]
+
+
+def _at(text: str, figure: Figure) -> list[Hedge]:
+    before = text[max(0, figure.start - _NEAR) : figure.start]
+    found = [(match, kind) for kind, words in _BEFORE.items() if (match := words.search(before))]
+    # "No more than" ends in "more than": the one that starts first is what was written.
+    for match, kind in sorted(found, key=lambda each: each[0].start())[:1]:
+        if _is_meant(match, kind, figure, text[figure.end : figure.end + _NEAR]):
+            return [Hedge(kind, match[1])]
+    trailing = None if figure.is_time else _TRAILING.match(text, figure.end)
+    return [Hedge("rough", trailing[0].strip(" ,(-"))] if trailing else []
+
+
+def _is_meant(hedge: re.Match[str], kind: str, figure: Figure, after: str) -> bool:
+    """ "Up to 2019" and "est. 1998" hedge nothing, and "over 3 years" mostly means during them."""
+    word = hedge[1].lower()
+    if figure.is_time:
+        return kind == "rough" and word != "est."
+    if word == "over" and figure.unit in _LENGTH_OF_TIME:
+        leads = re.search(r"\b(?:for|with|has|have|had|just|well|of|is|was|takes?|brings?) $", hedge.string[: hedge.start()], re.I)
+        return bool(leads or re.match(r" \w+'? (?:of |in )?(?:\w+ )?(?:experience|ago|old|history|business)", after))
+    return True
+
+
+def _reaches(text: str, hedge: re.Match[str], figure: Figure) -> bool:
+    own = clause_at(text, hedge.start())
+    later = [each for each in figures_in(text) if hedge.end() <= each.start < own[1]]
+    is_known = _KNOWN.search(text[max(0, figure.start - _NEAR) : figure.start])
+    if figure.start >= hedge.start():
+        if re.search(r"\ban $", text[: hedge.start()][-4:], re.I) and later and later[0].start <= hedge.end() + 1:
+            return figure.start == later[0].start  # "An estimated 40" is about the 40 alone.
+        is_aside = re.match(r", (?:which|who|where)\b", text[own[0] :]) and "," in text[hedge.end() : figure.start].replace(",0", "")
+        is_beside_the_point = figure.is_time and hedge.re is _REACHING["guess"] and any(not each.is_time for each in later)
+        is_baseline = is_known and not (figure.is_time and is_known[0].lower() == "from ")
+        is_cut_off = _NEW_STATEMENT.search(text, hedge.end(), figure.start)
+        return not (is_aside or is_beside_the_point or is_baseline or is_cut_off)
+    if figure.start < own[0]:  # "..., analysts estimate."
+        return not later and not _NEW_STATEMENT.match(text, own[0]) and _is_a_tag(text[own[0] : own[1]])
+    if is_known or (figure.is_time and later) or re.search(r"\bthe $", text[: figure.start][-5:], re.I):
+        return False
+    is_subject = _PASSIVE.search(text[: hedge.start()][-_NEAR:]) or _MODAL.fullmatch(hedge[0])
+    is_tagged = not later and _is_a_tag(re.split(r"[,(] ?(?=\D)", text[figure.end : own[1]])[-1])
+    return (bool(is_subject) and not figure.is_time and ", " not in text[figure.end : hedge.start()]) or is_tagged
+
+
+def _is_a_tag(clause: str) -> bool:
+    """A few words that end in their hedge, or name whose it is."""
+    words = clause.strip(" ,.)\n")
+    ends_in_it = any(found.end() == len(words) for each in _REACHING.values() for found in each.finditer(words))
+    return (ends_in_it and len(words.split()) <= 7) or words.startswith("according to")
+
+
+def dropped_hedge(claim: str, stated: Figure, source: list[Hedge]) -> Hedge | None:
+    """The source's hedge that the claim does without. Any hedge stands for another, but not for its opposite."""
+    own = {each.kind for each in _at(claim, stated)}
+    said = _said_of(claim, stated)
+    for hedge in source:
+        if hedge.kind == "forecast":
+            is_kept = _LOOKS_AHEAD.search(said) if own else _SOFTENING.search(said)
+        else:
+            is_kept = own or _SOFTENING.search(said) or (stated.is_time and re.search(r"\b(?:about|around|roughly)\b", said))
+        is_turned = own | {hedge.kind} == {"at_most", "at_least"}
+        if is_turned or not is_kept:
+            return hedge
+    return None
+
+
+def _said_of(claim: str, figure: Figure) -> str:
+    """Its sentence, less the later clauses that have figures of their own."""
+    start, end = sentence_at(claim, figure.start)
+    others = [each.start for each in figures_in(claim) if not each.is_weak]
+    later = (left for left, right in clauses(claim) if left >= figure.end and any(left <= at < right for at in others))
+    return claim[start : min(end, next(later, end))]
+
+
+def only_meant(text: str) -> list[tuple[int, int]]:
+    """The spans that tell of a plan or an allegation."""
+    return [(found.start(), clause_at(text, found.start())[1]) for found in _INTENT.finditer(blanked(text, _FALSE))]
+
+
+def looks_ahead(claim: str) -> bool:
+    return bool(_LOOKS_AHEAD.search(claim) or _INTENT.search(claim))

@@ -1,0 +1,92 @@
+"""TOML and JSON as people save them, and results written whole or not at all."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import msgspec
+
+from tollcheck.core.errors import InputError
+from tollcheck.sources.contract.keys import parse
+from tollcheck.sources.formats.blobs import read_blob
+from tollcheck.sources.formats.text import decode
+
+FORMAT_VERSION = 1
+Shape = TypeVar("Shape")
+
+_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.S)
+
+
+def read_text(path: Path) -> str:
+    return decode(read_blob(path))
+
+
+def read_json(path: Path) -> Any:
+    """A code fence round it, as a chat window gives, is taken off."""
+    text = read_text(path)
+    fenced = _FENCED.fullmatch(text)
+    try:
+        value = json.loads(fenced[1] if fenced else text, object_pairs_hook=_each_key_once, strict=False)
+        # Half of a surrogate pair is valid JSON, and cannot be printed.
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(str(path), f"this is not valid JSON: {error}", "Correct it at that place.") from None
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value:
+            raise ValueError(f'the key "{key}" is given twice in one object')
+    return found
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse(str(path), read_text(path), "TOML").values
+
+
+def shaped(value: Any, shape: type[Shape], path: Path, page: str = "dossiers") -> Shape:
+    if isinstance(value, dict) and value.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(str(path), f"format_version is not {FORMAT_VERSION}", "Upgrade tollcheck to read this file.")
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("`$.", "`")
+        raise InputError(str(path), cause, f"Correct it there; docs/{page}.md shows the form.") from None
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
+
+
+def write_over(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".tollcheck-", dir=path.parent) as beside:
+            Path(beside, "new").write_bytes(text.encode())
+            Path(beside, "new").replace(path)
+    except OSError as error:
+        raise InputError(str(path), f"the file cannot be written: {error.strerror}", "Name another.") from None
+
+
+def check_is_new(folder: Path) -> None:
+    if folder.exists() and not (folder.is_dir() and next(folder.iterdir(), None) is None):
+        raise InputError(str(folder), "this is already there", "Name a new folder; nothing was written.")
+
+
+def write_new_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    try:
+        check_is_new(folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".tollcheck-", dir=folder.parent) as beside:
+            for name, data in files.items():
+                Path(beside, "new", name).parent.mkdir(parents=True, exist_ok=True)
+                Path(beside, "new", name).write_bytes(data)
+            if folder.exists():
+                folder.rmdir()
+            Path(beside, "new").rename(folder)
+    except OSError as error:
+        raise InputError(str(folder), f"the folder cannot be written: {error.strerror}", "Name another.") from None

@@ -1,0 +1,1 @@
+"""Writing a dossier in three steps, each with a model or without."""

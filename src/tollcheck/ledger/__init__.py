@@ -1,0 +1,1 @@
+"""Which models write dossiers with the fewest inventions for the money."""
