@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 
 _dossier = click.argument("file", type=PATH, metavar="DOSSIER.json")
 _bundle = click.option("--bundle", type=PATH, required=True, metavar="BUNDLE", help="The frozen evidence.")
-_rubric = click.option("--rubric", type=PATH, metavar="FILE", help="The cohort's rubric. Without one there is no score.")
-_changed = click.option("--out", type=PATH, metavar="FILE", help="A new file, or DOSSIER.json itself.  [default: print it]")
+_rubric = click.option(
+    "--rubric", type=PATH, metavar="FILE", help="The cohort's rubric. Without one there is no score."
+)
+_changed = click.option(
+    "--out", type=PATH, metavar="FILE", help="A new file, or DOSSIER.json itself.  [default: print it]"
+)
 table_or_json = click.option(
     "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
 )

@@ -110,7 +110,9 @@ def _tidy_claim(written: Any, number: int) -> Any:
     """One thing may stand for a list of one, and a bare URL for a citation."""
     if not isinstance(claim := _without_nulls(written), dict):
         return claim
-    cited = ({"url": each} if isinstance(each, str) else _without_nulls(each) for each in _listed(claim.get("citations")))
+    cited = (
+        {"url": each} if isinstance(each, str) else _without_nulls(each) for each in _listed(claim.get("citations"))
+    )
     return {
         "id": f"c{number}",
         **claim,

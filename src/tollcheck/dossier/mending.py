@@ -40,4 +40,6 @@ def clear(dossier: Dossier, bundle: Bundle, claim_id: str, by: str, why: str) ->
         state = f"{checked.result} ({checked.why})"
         raise GateError(f"{claim_id} is {state}. Only an unresolved claim that was checked in full can be cleared.")
     clearance = Clearance(checked.claim.id, by, why, now(), what_was_seen(checked.claim, bundle))
-    return dossier.written | {"clearances": [*(dossier.written.get("clearances") or ()), msgspec.to_builtins(clearance)]}
+    return dossier.written | {
+        "clearances": [*(dossier.written.get("clearances") or ()), msgspec.to_builtins(clearance)]
+    }

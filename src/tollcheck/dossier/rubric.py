@@ -63,13 +63,10 @@ def score(grounded: Iterable[Claim], rubric: Rubric) -> Score:
     """Each field earns its weight once, by its best claim."""
     claims, credit = list(grounded), {str(tag): share for tag, share in (_CREDIT | rubric.credit).items()}
     whole = sum(each.weight for each in rubric.field)
-    points = {
-        field.section: max((credit.get(each.tag, Decimal(0)) for each in claims if _earns(each, field)), default=0)
-        * field.weight
-        * 100
-        / whole
-        for field in rubric.field
-    }
+    points: dict[str, Decimal] = {}
+    for field in rubric.field:
+        shares = [credit.get(each.tag, Decimal(0)) for each in claims if _earns(each, field)]
+        points[field.section] = 100 * max(shares, default=Decimal(0)) * field.weight / whole
     return Score(float(round(sum(points.values()), 1)), {name: float(round(each, 1)) for name, each in points.items()})
 
 

@@ -52,7 +52,9 @@ class Cell(msgspec.Struct, frozen=True):
 
 def arm_of(verdict: Verdict, stopped: str, score: Score | None, gold: float) -> Arm:
     counts = verdict.counts
-    checks = {str(result): "fail" if counts[result] else "pass" if verdict.checked else "skipped" for result, _ in CHECKS}
+    checks = {
+        str(result): "fail" if counts[result] else "pass" if verdict.checked else "skipped" for result, _ in CHECKS
+    }
     fails = ["build"] * bool(stopped) + [name for name, status in checks.items() if status == "fail"]
     return Arm(
         vd_gate_verdict="fail" if verdict.blocks else "pass",
@@ -85,5 +87,9 @@ def read_cells(folder: Path) -> list[Cell]:
 def measured_redo_costs(folder: Path) -> list[float]:
     """Only the costs are looked at, so that another writer's cells may be of any shape."""
     cells: Any = read_json(folder / CELLS_FILE) if (folder / CELLS_FILE).exists() else []
-    redos = (each for each in cells if isinstance(each, dict) and str(each.get("config_id")).startswith(REDO)) if isinstance(cells, list) else ()
+    redos = (
+        (each for each in cells if isinstance(each, dict) and str(each.get("config_id")).startswith(REDO))
+        if isinstance(cells, list)
+        else ()
+    )
     return [cost for each in redos if isinstance(cost := each.get("cost_usd"), int | float) and 0 <= cost < 10**9]

@@ -70,7 +70,9 @@ def controls_of(rows: Sequence[Row], named: str | None) -> list[str]:
     """A table has no `arm`, so there the control is the configuration that is called `current`."""
     configs = list(dict.fromkeys(row.config for row in rows if not row.is_redo))
     by_arm = {row.config for row in rows if row.arm.lower() == CONTROL}
-    by_name = [each for each in configs if each.lower() == CONTROL] or [each for each in configs if each.lower().startswith(CONTROL)]
+    by_name = [each for each in configs if each.lower() == CONTROL] or [
+        each for each in configs if each.lower().startswith(CONTROL)
+    ]
     default = [each for each in configs if each in by_arm] or by_name[:1] * (len(by_name) == 1)
     if named is None or (named == CONTROL and default and named not in configs):
         return default
@@ -105,7 +107,9 @@ def _figures(rows: Sequence[Row], control: Sequence[Row], redo_cost: float) -> F
         claims=claims,
         hallucinations=hallucinations,
         rate_pct=percent(hallucinations, claims),
-        mistag_rate_pct=None if all(row.mistags is None for row in counted) else percent(sum(row.mistags or 0 for row in rows), claims),
+        mistag_rate_pct=None
+        if all(row.mistags is None for row in counted)
+        else percent(sum(row.mistags or 0 for row in rows), claims),
         ci95_low_pct=low,
         ci95_high_pct=high,
         fisher_vs_control=_fisher(totals(rows), totals(control)),
@@ -123,7 +127,9 @@ def _statistics() -> Any:
     try:
         from scipy import stats
     except ImportError:
-        raise InputError("ledger", "SciPy is not installed", 'Run `pip install ".[ledger]"` in the tollcheck folder.') from None
+        raise InputError(
+            "ledger", "SciPy is not installed", 'Run `pip install ".[ledger]"` in the tollcheck folder.'
+        ) from None
     return stats
 
 

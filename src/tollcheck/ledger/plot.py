@@ -28,7 +28,10 @@ def plot(report: Report) -> str:
     marks, key = [], []
     numbers: dict[tuple[float, float], list[str]] = {}
     for number, each in enumerate(shown, 1):
-        x, y = round(_LEFT + (_RIGHT - _LEFT) * (each.effective_cost_usd or 0) / (x_step * _TICKS), 1), y_of(each.rate_pct)
+        x, y = (
+            round(_LEFT + (_RIGHT - _LEFT) * (each.effective_cost_usd or 0) / (x_step * _TICKS), 1),
+            y_of(each.rate_pct),
+        )
         is_control = each.config in report.control
         colour = "#a8281c" if is_control else "#12695c"
         marks.append(f'<path d="M{x} {y_of(each.ci95_low_pct)}V{y_of(each.ci95_high_pct)}" stroke="{colour}"/>')

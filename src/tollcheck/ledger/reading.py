@@ -65,7 +65,9 @@ def _of_table(lines: Sequence[Line], path: Path) -> Iterator[_Record]:
     at, separator, names = _header(lines, path)
     while (at := at + 1) < len(lines):
         line = lines[at]
-        cells, taken = (split(line, separator), 1) if separator in (SHEET, ALIGNED) else split_record(lines, at, separator)
+        cells, taken = (
+            (split(line, separator), 1) if separator in (SHEET, ALIGNED) else split_record(lines, at, separator)
+        )
         at += taken - 1
         filled = [cell for cell in cells if cell.strip("-:| \x1a")]
         if not filled or filled[0].startswith("#") or [*map(_name, cells)] == names:
@@ -104,7 +106,9 @@ def _decimal_mark(records: Sequence[_Record]) -> str:
 
 def _row(record: _Record, mark: str) -> Row:
     given = {name: value for name, value in record.cells.items() if value is not None and str(value).strip()}
-    fields: dict[str, Any] = {name: re.sub(r"^'(?=[-=+@])", "", str(given[name]).strip()) for name in _TEXTS if name in given}
+    fields: dict[str, Any] = {
+        name: re.sub(r"^'(?=[-=+@])", "", str(given[name]).strip()) for name in _TEXTS if name in given
+    }
     given = {name: value for name, value in given.items() if str(value).strip().lower() not in _EMPTY}
     fields |= {name: _count(record, name, mark) for name in _COUNTS if name in given}
     fields |= {name: float(_number(record, name, mark)) for name in _AMOUNTS if name in given}
@@ -129,7 +133,11 @@ def _number(record: _Record, name: str, mark: str) -> Decimal:
     mark = mark if isinstance(value, str) and not isinstance(value, Stored) else "."
     if found := _NUMBER.fullmatch(text):
         digits = re.sub(r"^(?=[.,])", "0", found[3])
-        readings = {mark: Decimal(digits.replace(",", "."))} if re.fullmatch(rf"\d+(?:[{mark}]\d+)?", digits) else values_of(digits)
+        readings = (
+            {mark: Decimal(digits.replace(",", "."))}
+            if re.fullmatch(rf"\d+(?:[{mark}]\d+)?", digits)
+            else values_of(digits)
+        )
         if readings:
             number = readings.get(mark, next(iter(readings.values()))).scaleb(int((found[4] or "e0")[1:]))
             if number < _LARGEST:

@@ -46,7 +46,11 @@ def release(rows: Sequence[Row], folder: Path, controls: list[str], redo_cost: f
     scrubber = Scrubber(names, (domain for each in key.vendors for domain in each.domains), key.receipts)
     rows = [replace(row, vendor_anon=alias[row.vendor]) for row in rows]
     cells = [
-        replace(cell, vendor_anon=alias[vendor], arms={name: _reduced(arm, scrubber, key) for name, arm in cell.arms.items()})
+        replace(
+            cell,
+            vendor_anon=alias[vendor],
+            arms={name: _reduced(arm, scrubber, key) for name, arm in cell.arms.items()},
+        )
         for cell in cells
         if (vendor := (cell.cohort_id, cell.vendor_anon)) in alias
     ]
@@ -90,7 +94,9 @@ def _computed(rows: Sequence[Row], controls: list[str], redo_cost: float) -> dic
 
 
 def _disagreements(rows: Sequence[Row], cells: Sequence[Cell]) -> Iterator[str]:
-    arms = {(c.vendor_anon, c.config_id): arm for c in cells if not c.config_id.startswith(REDO) for arm in c.arms.values()}
+    arms = {
+        (c.vendor_anon, c.config_id): arm for c in cells if not c.config_id.startswith(REDO) for arm in c.arms.values()
+    }
     for row in rows:
         run, escapes = f"{row.vendor_anon} under {row.config}", row.hallucinations + (row.mistags or 0)
         if row.mistags is not None and row.raw_escapes not in (None, escapes):

@@ -114,7 +114,11 @@ class Ledger:
         """Its name changes with whatever would change the run."""
         redo = self._plan.config(config.redo or EXTRACTIVE)
         models = [self._plan.models.get(name) for name in (*config.steps, *redo.steps)]
-        return self._folder / "private/runs" / f"{_short((subject.bundle.manifest, subject.rubric, config, redo, models))}.json"
+        return (
+            self._folder
+            / "private/runs"
+            / f"{_short((subject.bundle.manifest, subject.rubric, config, redo, models))}.json"
+        )
 
     def _saved(self, subject: Subject, config: Config) -> Run | None:
         file = self._file(subject, config)
@@ -135,7 +139,9 @@ class Ledger:
                     cells.append(cell)
                     receipts.update(c.receipt for claim in dossier_of(each.dossier).claims for c in claim.citations)
                     if not number:
-                        rows.append(replace(row, model_01=config.step_01, model_02=config.step_02, model_03=config.step_03))
+                        rows.append(
+                            replace(row, model_01=config.step_01, model_02=config.step_02, model_03=config.step_03)
+                        )
         sections = {field.section for subject in subjects for field in subject.rubric.field}
         key = Key(tuple(map(_known, subjects)), tuple(sorted(sections)), tuple(sorted(receipts)))
         for name, text in ({KEY_FILE: as_json(key), CELLS_FILE: as_json(cells)} | ledger_files(rows)).items():
@@ -175,4 +181,6 @@ def _judged(subject: Subject, config_id: str, is_control: bool, written: Try) ->
         exact_cost=False,
     )
     sources = len(manifest.sources)
-    return row, Cell(subject.alias, manifest.cohort, subject.gold, config_id, sources, {arm_name: arm}, written.cost_usd)
+    return row, Cell(
+        subject.alias, manifest.cohort, subject.gold, config_id, sources, {arm_name: arm}, written.cost_usd
+    )

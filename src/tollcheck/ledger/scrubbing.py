@@ -7,7 +7,9 @@ from tollcheck.dossier.detector.vendor import own_words
 from tollcheck.dossier.detector.vocabulary import is_english, plain
 
 _SAMPLE = re.compile(r"""“[^”]*”?|"[^"]*"?|(?<!\w)['‘].*?['’](?!\w)|`[^`]*`""", re.S)
-_ADDRESS = re.compile(r"\b[a-z][a-z0-9+]*://\S+|(?<![\w.@-])(?:[\w.+-]+@)?(?:[\w-]+\.)+[^\W\d_]{2,}\b(?:[/:?]\S+)?", re.I)
+_ADDRESS = re.compile(
+    r"\b[a-z][a-z0-9+]*://\S+|(?<![\w.@-])(?:[\w.+-]+@)?(?:[\w-]+\.)+[^\W\d_]{2,}\b(?:[/:?]\S+)?", re.I
+)
 _SHORTEST_RECEIPT = 20
 
 

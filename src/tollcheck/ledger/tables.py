@@ -10,7 +10,18 @@ from tollcheck.report.table import in_columns
 
 _HEADLINE = ("vendors", "claims", "hallucinations", "rate_pct", "ci95_low_pct", "ci95_high_pct", "fisher_vs_control")
 _COMBINATION = ("step_01", "step_02", "step_03", "vendors", "claims", "hallucinations", "hallucination_rate_pct")
-_SHOWN = ("Configuration", "Vendors", "Empty", "Claims", "Halluc.", "Rate %", "95 % interval", "p", "Re-run", "Eff. USD")
+_SHOWN = (
+    "Configuration",
+    "Vendors",
+    "Empty",
+    "Claims",
+    "Halluc.",
+    "Rate %",
+    "95 % interval",
+    "p",
+    "Re-run",
+    "Eff. USD",
+)
 
 
 def result_files(rows: Sequence[Row], report: Report) -> dict[str, str]:

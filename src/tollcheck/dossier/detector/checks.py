@@ -110,7 +110,9 @@ def _fabricated_fact(case: Case) -> Iterator[str]:
         return
 
     def is_used(word: str) -> bool:
-        return any(word in each and re.search(rf"(?<![\w./@]){re.escape(word)}(?!\w|\.\w)", each) for each in case.sources)
+        return any(
+            word in each and re.search(rf"(?<![\w./@]){re.escape(word)}(?!\w|\.\w)", each) for each in case.sources
+        )
 
     carried = Carried(case.receipts.texts, case.text)
     figures = (each.written for each in figures_in(case.text) if _is_made_up(each, case.receipts))

@@ -16,13 +16,15 @@ _BREAK = re.compile(
 @lru_cache(1 << 10)
 def clauses(text: str) -> list[Span]:
     """They cover the text, and each but the first starts with what parts it from the last."""
-    starts = [found.start() for found in _BREAK.finditer(text) if not _joins_figures(text, found)]
+    starts = [found.start() for found in _BREAK.finditer(text) if not _only_joins(text, found)]
     return list(pairwise(sorted({0, *starts, len(text)})))
 
 
-def _joins_figures(text: str, found: re.Match[str]) -> bool:
-    is_range = re.search(r"\bbetween \S+(?: \S+)?$", text[max(0, found.start() - 40) : found.start()], re.I)
-    return bool(is_range) and text.startswith("and", found.end())
+def _only_joins(text: str, found: re.Match[str]) -> bool:
+    """An "and" in a range, or after a sentence's first word or two, starts no clause."""
+    before = ("\n" + text[: found.start()])[-40:]
+    joins = re.search(r"\bbetween \S+(?: \S+)?$|\n(?!No |Never |Not )(?:\S+ )?\S+(?<!ed)$", before, re.I)
+    return bool(joins) and text.startswith("and", found.end())
 
 
 def clause_at(text: str, at: int) -> Span:

@@ -20,7 +20,20 @@ class When(NamedTuple):
         return all(not mine or mine == theirs for mine, theirs in zip(self, other, strict=True))
 
 
-_MONTHS = "January February March April May June July August September October November December".split()
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|(?:Sept|{'|'.join(each[:3] for each in _MONTHS)})\.?)(?<!(?-i:may))(?![a-z])"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\d%]|[.,]\d)"
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)(?!\d|[.,]\d)"
@@ -29,7 +42,7 @@ _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "1st"
 _FORMS = [
     re.compile(rf"(?<![\w.,/]){form}", re.I)
     for form in (
-        rf"{_YEAR}[-/.](?P<number>1[0-2]|0?[1-9])[-/.](?P<day>\d\d?)(?!\d)".replace(r"(?!\d|[.,]\d)", ""),
+        r"(?P<year>(?:19|20)\d\d)[-/.](?P<number>1[0-2]|0?[1-9])[-/.](?P<day>\d\d?)(?!\d)",
         r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>(?:19|20)\d\d|(?<=/)(?!365)\d\d)(?!\d)",
         rf"{_YEAR}-(?P<number>1[0-2]|0[1-9])(?!\d)",
         rf"(?P<number>1[0-2]|0?[1-9])/{_YEAR}",

@@ -114,7 +114,7 @@ def _period(before: str, after: str) -> str:
     for found in filter(None, (_PER_AFTER.match(after), _PER_BEFORE.search(before))):
         for name, words in _PERIODS.items():
             if words.fullmatch(found[found.lastindex or 0]):
-                return name
+                return str(name)
     return ""
 
 
@@ -130,7 +130,9 @@ def carries(held: Figure, stated: Figure, beside: Sequence[Figure]) -> bool:
     """`beside` are all the receipts' figures: a month may stand in one place, and its year in another."""
     if stated.dates:
         years = {0} | {int(number) for each in beside for number in each.numbers if each.is_time}
-        others = (each._replace(year=year or each.year) for each in held.dates for year in ({0} if each.year else years))
+        others = (
+            each._replace(year=year or each.year) for each in held.dates for year in ({0} if each.year else years)
+        )
         return any(mine.is_within(other) for other in others for mine in stated.dates)
     if stated.reach:
         return any(least <= number <= least + stated.reach for least in stated.values for number in held.numbers)
@@ -150,5 +152,5 @@ def _same_measure(held: Figure, stated: Figure) -> bool:
 
 
 def _may_be_labelled(figure: Figure) -> bool:
-    """A fraction or a scaled sum, such as "4.5 million revenue", is followed by what it is and not by what it counts."""
+    """A fraction or a scaled sum, as in "4.5 million revenue", is followed by what it is, not by what it counts."""
     return not re.fullmatch(r"[\d, ]+", figure.written) and not figure.is_implied and not figure.written.isalpha()

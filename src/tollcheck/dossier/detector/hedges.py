@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tollcheck.dossier.detector.clauses import clause_at, clauses, sentence_at
 from tollcheck.dossier.detector.figures import Figure, figures_in
+from tollcheck.dossier.detector.negation import denies
 from tollcheck.dossier.detector.vocabulary import WORDS, any_of, blanked, pattern
 
 
@@ -18,16 +19,22 @@ class Hedge(NamedTuple):
 _WORDS = WORDS["hedges"]
 _FALSE = pattern(_WORDS["false"])
 # Between a hedge and its figure may stand a small word, or the first figure of a range.
-_GAP = r"(?: (?:of|at|an?|the|just|only|between|another|a further|[A-Z]{3}(?-i:(?<=[A-Z]{3}))))* ?(?:[£$€]?\d[\d.,]*\w{0,2}%? ?(?:-|to|and|or) ?)?$"
+_SMALL_WORDS = r"(?: (?:of|at|an?|the|just|only|between|another|a further|(?-i:[A-Z]{3})))*"
+_GAP = _SMALL_WORDS + r" ?(?:[£$€]?\d[\d.,]*(?: ?(?:[mb]illion|thousand|per ?cent|[a-z%]{1,2}))? ?(?:-|to|and|or) ?)?$"
 _BEFORE = {kind: re.compile(rf"({any_of(_WORDS[kind])}){_GAP}", re.I) for kind in ("rough", "at_most", "at_least")}
-_TRAILING = re.compile(rf"\+|[- ]plus\b(?! \d| an?\b)|(?: ?%|[- /](?!and )[^\W\d]+){{0,4}}?,?[- ]?\(?{any_of(_WORDS['trailing'])}(?! ?[£$€]?\d)", re.I)
+_TRAILING = re.compile(
+    rf"\+|[- ]plus\b(?! \d| an?\b)"
+    rf"|(?: ?%|[- /](?!and )[^\W\d]+){{0,4}}?,?[- ]?\(?{any_of(_WORDS['trailing'])}(?! ?[£$€]?\d)",
+    re.I,
+)
 _REACHING = {kind: pattern(_WORDS[kind]) for kind in ("forecast", "guess")}
 _SOFTENING = pattern(_WORDS["softening"], _WORDS["forecast"], _WORDS["guess"])
 _LOOKS_AHEAD = pattern(_WORDS["softening"], _WORDS["forecast"], _WORDS["guess"], _WORDS["future"])
 _INTENT = pattern(_WORDS["intent"])
 _KNOWN = re.compile(rf"{any_of(_WORDS['known'])} $", re.I)
 _NEW_STATEMENT = re.compile(
-    rf"[\n;]|,? (?:but|while|whereas|although|though|because|after|unlike)\b|,? and {any_of(WORDS['grammar']['statements'])}"
+    rf"[\n;]|,? (?:but|while|whereas|although|though|because|after|unlike)\b"
+    rf"|,? and {any_of(WORDS['grammar']['statements'])}"
     r"|, (?:which|who|where)\b(?! (?:will|would))",
     re.I,
 )
@@ -53,10 +60,13 @@ def hedges_on(text: str, figure: Figure) -> list[Hedge]:
 def _at(text: str, figure: Figure) -> list[Hedge]:
     before = text[max(0, figure.start - _NEAR) : figure.start]
     found = [(match, kind) for kind, words in _BEFORE.items() if (match := words.search(before))]
+    if any(re.search(r" and \S*$", match[0]) and "between" not in match[0] for match, _ in found):
+        return []  # In "about 40 staff and 3 lines", the 3 ends no range.
     # "No more than" ends in "more than": the one that starts first is what was written.
     for match, kind in sorted(found, key=lambda each: each[0].start())[:1]:
         if _is_meant(match, kind, figure, text[figure.end : figure.end + _NEAR]):
-            return [Hedge(kind, match[1])]
+            # Under a negation, as in "no lot exceeds 8", the bound may face either way.
+            return [Hedge("rough" if denies(text, figure.start) else kind, match[1])]
     trailing = None if figure.is_time else _TRAILING.match(text, figure.end)
     return [Hedge("rough", trailing[0].strip(" ,(-"))] if trailing else []
 
@@ -67,7 +77,9 @@ def _is_meant(hedge: re.Match[str], kind: str, figure: Figure, after: str) -> bo
     if figure.is_time:
         return kind == "rough" and word != "est."
     if word == "over" and figure.unit in _LENGTH_OF_TIME:
-        leads = re.search(r"\b(?:for|with|has|have|had|just|well|of|is|was|takes?|brings?) $", hedge.string[: hedge.start()], re.I)
+        leads = re.search(
+            r"\b(?:for|with|has|have|had|just|well|of|is|was|takes?|brings?) $", hedge.string[: hedge.start()], re.I
+        )
         return bool(leads or re.match(r" \w+'? (?:of |in )?(?:\w+ )?(?:experience|ago|old|history|business)", after))
     return True
 
@@ -79,8 +91,12 @@ def _reaches(text: str, hedge: re.Match[str], figure: Figure) -> bool:
     if figure.start >= hedge.start():
         if re.search(r"\ban $", text[: hedge.start()][-4:], re.I) and later and later[0].start <= hedge.end() + 1:
             return figure.start == later[0].start  # "An estimated 40" is about the 40 alone.
-        is_aside = re.match(r", (?:which|who|where)\b", text[own[0] :]) and "," in text[hedge.end() : figure.start].replace(",0", "")
-        is_beside_the_point = figure.is_time and hedge.re is _REACHING["guess"] and any(not each.is_time for each in later)
+        is_aside = re.match(r", (?:which|who|where)\b", text[own[0] :]) and "," in text[
+            hedge.end() : figure.start
+        ].replace(",0", "")
+        is_beside_the_point = (
+            figure.is_time and hedge.re is _REACHING["guess"] and any(not each.is_time for each in later)
+        )
         is_baseline = is_known and not (figure.is_time and is_known[0].lower() == "from ")
         is_cut_off = _NEW_STATEMENT.search(text, hedge.end(), figure.start)
         return not (is_aside or is_beside_the_point or is_baseline or is_cut_off)
@@ -102,17 +118,11 @@ def _is_a_tag(clause: str) -> bool:
 
 def dropped_hedge(claim: str, stated: Figure, source: list[Hedge]) -> Hedge | None:
     """The source's hedge that the claim does without. Any hedge stands for another, but not for its opposite."""
+    claim = blanked(claim, _FALSE)
     own = {each.kind for each in _at(claim, stated)}
-    said = _said_of(claim, stated)
-    for hedge in source:
-        if hedge.kind == "forecast":
-            is_kept = _LOOKS_AHEAD.search(said) if own else _SOFTENING.search(said)
-        else:
-            is_kept = own or _SOFTENING.search(said) or (stated.is_time and re.search(r"\b(?:about|around|roughly)\b", said))
-        is_turned = own | {hedge.kind} == {"at_most", "at_least"}
-        if is_turned or not is_kept:
-            return hedge
-    return None
+    if own or _SOFTENING.search(_said_of(claim, stated)):
+        return next((each for each in source if own | {each.kind} == {"at_most", "at_least"}), None)
+    return next(iter(source), None)
 
 
 def _said_of(claim: str, figure: Figure) -> str:

@@ -7,20 +7,27 @@ from tollcheck.dossier.detector.clauses import sentence_at
 from tollcheck.dossier.detector.vocabulary import IDLE, WORDS, any_of, is_english, pattern
 
 _WORDS = WORDS["integrations"]
-_PRODUCTS = re.compile(any_of(_WORDS["products"]))
+_PRODUCTS = pattern(_WORDS["products"])
 _MAKERS, _KINDS, _DATA = (pattern(_WORDS[name]) for name in ("makers", "kinds", "data"))
 _NOT_KNOWN = pattern(_WORDS["unknown"])
 _PART = r"[a-z]?[A-Z][\w&+]*(?:[./][\w]+)*"
 _NAME = re.compile(rf"{_PART}(?: {_PART}| \d+\b(?! [a-z]+s\b)){{0,3}}")
-_LIST = rf"(?: (?:the|both|its|their|customers'|an?|(?:\w+ )?\w+ (?:such as|including|like)))* (?P<names>{_NAME.pattern}(?:(?:,? (?:and|or|as well as)|,)(?: with| to)? {_NAME.pattern})*)"
+_LEAD_IN = r"(?: (?:the|both|its|their|customers'|an?|(?:\w+ )?\w+ (?:such as|including|like))){0,3}"
+_LIST = rf"{_LEAD_IN} (?P<names>{_NAME.pattern}(?:(?:,? (?:and|or|as well as)|,)(?: with| to)? {_NAME.pattern})*)"
 _AFTER_CUE = re.compile(rf"(?i:{any_of(_WORDS['before'])}){_LIST}")
 _AFTER_WEAK_CUE = re.compile(rf"(?i:{any_of(_WORDS['before_in_data'])}){_LIST}")
-_BEFORE_CUE = re.compile(rf"\b(?P<names>{_NAME.pattern}(?:(?:,? and|,) {_NAME.pattern}){{0,5}})[- ](?i:{any_of(_WORDS['after'])})")
+_BEFORE_CUE = re.compile(
+    rf"\b(?P<names>{_NAME.pattern}(?:(?:,? and|,) {_NAME.pattern}){{0,5}})"
+    rf"(?:[- ](?i:{any_of(_WORDS['after'])})|{_WORDS['passive']})"
+)
 
 
 def integrations_in(text: str) -> Iterator[str]:
     """Well-known products, and any name that stands where an integration would."""
-    yield from (found[0] for found in _PRODUCTS.finditer(text))
+    for found in _PRODUCTS.finditer(text):
+        is_in_own_case = re.fullmatch(_PRODUCTS.pattern, found[0]) or found[0].isupper()
+        if is_in_own_case or not all(map(is_english, found[0].split())):
+            yield found[0]
     weak = (each for each in _AFTER_WEAK_CUE.finditer(text) if _DATA.search(text, *sentence_at(text, each.start())))
     for found in (*_AFTER_CUE.finditer(text), *weak, *_BEFORE_CUE.finditer(text)):
         for name in _NAME.finditer(text, *found.span("names")):

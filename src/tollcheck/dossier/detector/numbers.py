@@ -1,6 +1,7 @@
 """Numbers in digits or in words, each with every value that it can be read as."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -27,10 +28,38 @@ _NTH = (
     "sixteenth seventeenth eighteenth nineteenth twentieth"
 )
 _COUNTS = {word: n for n, word in enumerate(_SMALL.split())} | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_ORDINALS = {word: n for n, word in enumerate(_NTH.split(), 1)} | {word[:-1] + "ieth": _COUNTS[word] for word in _TENS.split()}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
-_LETTERS = {"k": 10**3, "kt": 10**3, "kilotonnes": 10**3, "m": 10**6, "mn": 10**6, "mio": 10**6, "b": 10**9, "bn": 10**9}
-_MULTIPLES = {"once": 1, "single": 1, "twice": 2, "doubled": 2, "thrice": 3, "tripled": 3, "trebled": 3, "quadrupled": 4}
+_ORDINALS = {word: n for n, word in enumerate(_NTH.split(), 1)} | {
+    word[:-1] + "ieth": _COUNTS[word] for word in _TENS.split()
+}
+_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "lakh": 10**5,
+    "million": 10**6,
+    "crore": 10**7,
+    "billion": 10**9,
+}
+_LETTERS = {
+    "k": 10**3,
+    "kt": 10**3,
+    "kilotonnes": 10**3,
+    "m": 10**6,
+    "mn": 10**6,
+    "mio": 10**6,
+    "b": 10**9,
+    "bn": 10**9,
+}
+_MULTIPLES = {
+    "once": 1,
+    "single": 1,
+    "twice": 2,
+    "doubled": 2,
+    "thrice": 3,
+    "tripled": 3,
+    "trebled": 3,
+    "quadrupled": 4,
+}
 _PARTS = {"half": 2, "halved": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _SPANS = {"decade": 10, "decades": 10, "century": 100, "centuries": 100}
 
@@ -39,9 +68,11 @@ _ONES = "|".join(_SMALL.split()[1:10] + _NTH.split()[:9])
 _UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[- ](?:{_ONES})|{_COUNT})\b"
 _IN_WORDS = re.compile(
     rf"\b(?:(?P<share>half|(?:a )?quarter of) an? (?P<whole>{_SCALE}|century|decade)"
-    rf"|(?:(?P<above>an?|{_COUNT})[- ](?P<below>third|quarter|fifth|tenth)s?(?:(?<=s)|(?<=-third)|(?= of\b| \w+ed\b|[.,]|$))"
+    rf"|(?:(?P<above>an?|{_COUNT})[- ](?P<below>third|quarter|fifth|tenth)s?"
+    r"(?:(?<=s)|(?<=-third)|(?= (?:of|since|in|to|from|over|on|and|more|less|\w+ed|higher|lower)\b|[.,;)]|$))"
     rf"|(?P<half>half|halved))"
-    rf"|(?P<words>(?:{_UNDER_100}|(?:a )?(?:{_SCALE}))(?:(?:[- ](?:{_SCALE})\b)|(?:(?<=red)|(?<=and)|(?<=ion))(?: and)? {_UNDER_100})*)"
+    rf"|(?P<words>(?:{_UNDER_100}|(?:a )?(?:{_SCALE}))"
+    rf"(?:(?:[- ](?:{_SCALE})\b)|(?:(?<=red)|(?<=and)|(?<=ion))(?: and)? {_UNDER_100})*)"
     rf"(?P<and_half> and a half)?(?: (?P<last>{_SCALE}|{'|'.join(_SPANS)}))?(?:-?fold)?"
     rf"|a (?P<span>decade|century)|(?P<word>{'|'.join([*_ORDINALS, *_MULTIPLES])}))\b",
     re.I,
@@ -52,7 +83,7 @@ _IN_DIGITS = re.compile(
     rf"(?:[- ]?(?P<scale>{_SCALE}|{'|'.join(sorted(_LETTERS, key=len, reverse=True))}|decades)\b|(?:st|nd|rd|th)\b)?",
     re.I,
 )
-_IN_A_CODE = re.compile(r"\b(?!FY|GBP|EUR|USD)(?:[^\W\d_]+(?<![\dx])\d\d?(?![\d.,]\d|\d)\w*|\d(?:PL|D|M(?<!\W\dM)|HANA|S)\b)")
+_IN_A_CODE = re.compile(r"\b(?!FY|GBP|EUR|USD)(?:[^\W\d_]+(?<![\dx])\d\d?(?![\d.,]\d|\d)\w*|\d(?:PL|D|HANA|S)\b)")
 
 
 def numbers_in(text: str) -> Iterator[Number]:
@@ -61,6 +92,8 @@ def numbers_in(text: str) -> Iterator[Number]:
     for found in _IN_DIGITS.finditer(uncoded):
         yield from _in_digits(found)
         text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+    for found in re.finditer("[¼-¾⅐-⅞]", text):
+        yield Number(*found.span(), frozenset({Decimal(int(100 * unicodedata.numeric(found[0])))}))
     for found in _IN_WORDS.finditer(text):
         yield Number(*found.span(), frozenset(_in_words({k: v.casefold() for k, v in found.groupdict("").items()})))
 

@@ -15,7 +15,13 @@ WORDS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("words.toml").rea
 _START, _END = r"(?:(?<![^\W\d])|(?=\W))", r"(?:(?![^\W\d])|(?<=\W))"
 _ENDING = re.compile(r"(?:ications?|ations?|ions?|ments?|ings?|ie[sd]|e[sd]|ers?|ly|(?<!s)s|e|y)$")
 _STEM = 6
-_TO_AMERICAN = (("is(?=e|ing|ation)", "iz"), ("ys(?=e|ing)", "yz"), ("our", "or"), ("re(?=s?$)", "er"), ("ll(?=ed|ing)", "l"))
+_TO_AMERICAN = (
+    ("is(?=e|ing|ation)", "iz"),
+    ("ys(?=e|ing)", "yz"),
+    ("our", "or"),
+    ("re(?=s?$)", "er"),
+    ("ll(?=ed|ing)", "l"),
+)
 _PREFIX = re.compile(r"^(?:re|un|non|pre|co|sub|multi|out|over|de)")
 _MADE_WORD = re.compile(r"\w{3}(?:i[sz](?:e[sd]|ing|ation)|ated|ates|ating|ifies|ified|ally)$")
 
@@ -34,6 +40,7 @@ IDLE = pattern(WORDS["grammar"]["idle"])
 _TRADE = pattern(WORDS["names"]["trade"])
 
 
+@lru_cache(1 << 8)
 def blanked(text: str, found: re.Pattern[str]) -> str:
     """As long as it was, so that places in it stay what they were."""
     return found.sub(lambda match: " " * len(match[0]), text)

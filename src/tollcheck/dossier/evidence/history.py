@@ -37,7 +37,9 @@ def _sentences(statements: Sequence[StatementResult]) -> Iterator[str]:
         if len(labels) > 1:
             yield from _measured(f"In periods {labels[0]} to {labels[-1]}", trend.whole, own)
         for period in trend.periods:
-            yield from _measured(f"In period {period.label}", period, [s for s in own if s.statement_id == period.label])
+            yield from _measured(
+                f"In period {period.label}", period, [s for s in own if s.statement_id == period.label]
+            )
         yield from (f"Across {counted(len(labels), 'period')}, {sign}." for sign in trend.signs)
 
 
@@ -48,5 +50,7 @@ def _measured(when: str, figures: Figures, statements: Sequence[StatementResult]
     if figures.disagreeing_bp is not None:
         share = f"{figures.disagreeing} of {counted(figures.compared, 'booking')}"
         yield f"{when}, {share} disagreed with our notes, which is {per_cent(figures.disagreeing_bp)} %."
-    missing, held = (sum(len(each.movements(status)) for each in statements) for status in (Status.NO_NOTE, Status.HELD))
+    missing, held = (
+        sum(len(each.movements(status)) for each in statements) for status in (Status.NO_NOTE, Status.HELD)
+    )
     yield f"{when}, we found {counted(missing, 'missing note')} and held {held} for review."

@@ -57,7 +57,9 @@ def _check_sources(listing: Listing, path: Path) -> None:
         if not host_of(source.url):
             raise InputError(str(path), f"source {number} has no address", 'Write it like url = "https://a.example/b".')
         if source.tier and as_tag(source.tier) not in SOURCED:
-            raise InputError(str(path), f'source {number} has the tier "{source.tier}"', f"Give {' or '.join(SOURCED)}.")
+            raise InputError(
+                str(path), f'source {number} has the tier "{source.tier}"', f"Give {' or '.join(SOURCED)}."
+            )
         first = seen.setdefault(canonical(source.url), source)
         if (first.file, listing.tier_of(first)) != (source.file, listing.tier_of(source)):
             cause = f"source {number} is {first.url} again, with another file or tier"

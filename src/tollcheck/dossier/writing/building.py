@@ -109,7 +109,7 @@ def document(attempts: Sequence[Attempt]) -> dict[str, object]:
 
 def _written(job: Job, writer: Writer, reviewer: Writer, last: Attempt | None) -> Iterator[Claim]:
     """A redo keeps what passed, mends a tag without asking, and writes the rest again."""
-    detector, kept = Detector(job.bundle), []
+    detector, kept = Detector(job.bundle), list[Claim]()
     before = {each.claim.section: each for each in last.verdict.checked} if last else {}
     for number, field in enumerate(job.rubric.field, 1):
         earlier, claim = before.get(field.section), None
