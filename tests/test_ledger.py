@@ -60,6 +60,7 @@ def test_a_ledger_as_people_save_it(report):
     titled = "\n".join(["Our ledger", "", header.upper().replace("_", " "), *rows[::-1], ",,,", "Total,,,160,6,,,,"])
     as_json = json.dumps(list(csv.DictReader(TABLE.splitlines())))
     expected = report(TABLE)
+    assert report("```csv\n" + TABLE.replace("Dravon,mills,c,", "DRAVON.,Mills,c,") + "```") == expected
     assert report(german, encoding="utf-8-sig") == report(titled) == expected
     assert report(TABLE.replace(",", "\t"), encoding="utf-16") == report(as_json) == expected
 
@@ -135,7 +136,7 @@ def example(tmp_path_factory):
 
 def test_the_example_and_its_ledger(example, run):
     assert len(list((example / "pages").glob("*.html"))) == 6
-    assert "MEASURED</span> In periods" in (example / "pages/ashcombe.html").read_text("utf-8")
+    assert "MEASURED</span> Overall, in periods" in (example / "pages/ashcombe.html").read_text("utf-8")
     rows = {(each["arm"], each["gold"]): each for each in rows_in(example / "ledger")}
     assert len(rows_in(example / "ledger")) == 12
     assert {"claims": 0, "gate_blocked": True, "cost_usd": 0.002}.items() <= rows["new", 30].items()

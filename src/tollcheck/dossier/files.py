@@ -17,19 +17,19 @@ from tollcheck.sources.formats.text import decode
 FORMAT_VERSION = 1
 Shape = TypeVar("Shape")
 
-_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.S)
+_FENCED = re.compile(r"\s*```[a-z]*(.*)```\s*", re.S)
 
 
 def read_text(path: Path) -> str:
-    return decode(read_blob(path))
+    """A code fence round it, as a chat window gives, is taken off."""
+    text = re.sub(r"\r\n?", "\n", decode(read_blob(path)))
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def read_json(path: Path) -> Any:
-    """A code fence round it, as a chat window gives, is taken off."""
     text = read_text(path)
-    fenced = _FENCED.fullmatch(text)
     try:
-        value = json.loads(fenced[1] if fenced else text, object_pairs_hook=_each_key_once, strict=False)
+        value = json.loads(text, object_pairs_hook=_each_key_once, strict=False)
         # Half of a surrogate pair is valid JSON, and cannot be printed.
         return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
@@ -45,7 +45,7 @@ def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return parse(str(path), read_text(path), "TOML").values
+    return parse(str(path), read_text(path).replace("\xa0", " "), "TOML").values
 
 
 def shaped(value: Any, shape: type[Shape], path: Path, page: str = "dossiers") -> Shape:

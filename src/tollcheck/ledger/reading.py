@@ -1,10 +1,13 @@
 """Anyone's ledger, as JSON or as a table that a spreadsheet has saved."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
@@ -38,13 +41,25 @@ def ledger_file(path: Path) -> Path:
 
 
 def read_ledger(path: Path) -> list[Row]:
-    lines = read_lines(path)
-    first = next(line.text.strip() for line in lines if line.text.strip())
-    records = list(_of_json(path) if first.startswith(("[", "{", "```")) else _of_table(lines, path))
+    lines = [line for line in read_lines(path) if not line.text.startswith("```")]
+    first = next((line.text.strip() for line in lines if line.text.strip()), "")
+    records = list(_of_json(path) if first.startswith(("[", "{")) else _of_table(lines, path))
     if not records:
         raise InputError(str(path), "the ledger has no rows", "Run `tollcheck ledger run` first.")
     mark = _decimal_mark(records)
-    return [_row(record, mark) for record in records]
+    return list(_spelt_alike(_row(record, mark) for record in records))
+
+
+def _spelt_alike(rows: Iterable[Row]) -> Iterator[Row]:
+    """A name that differs from an earlier one only in case, spacing or a last full stop is that one."""
+    first: dict[tuple[str, str], str] = {}
+
+    def spelt(column: str, name: str) -> str:
+        key = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).casefold().replace(" ", "")
+        return first.setdefault((column, key.rstrip(".")), name)
+
+    for row in rows:
+        yield replace(row, **{name: spelt(name, getattr(row, name)) for name in ("vendor_anon", "cohort", "config")})
 
 
 def _name(heading: str) -> str:

@@ -32,7 +32,7 @@ class Result(StrEnum):
 
 
 _SAMPLE = 80
-_MOST_SENTENCES = 20
+_MOST_PLACES = 20
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Case:
 
     def _likeliest(self, prose: Prose) -> list[Quote]:
         own = set(terms(self.text))
-        best = sorted(prose.sentences(), key=lambda each: -len(own.intersection(terms(each))))[:_MOST_SENTENCES]
+        best = sorted(prose.sentences(), key=lambda each: -len(own.intersection(terms(each))))[:_MOST_PLACES]
         text = "\n".join(map(folded, best))
         return [Quote(text, text, 0, len(text))]
 
@@ -137,7 +137,7 @@ def _estimate_as_fact(case: Case) -> Iterator[str]:
     for stated in figures_in(case.text):
         carriers = [each for each in case.receipts.carriers(stated) if not (each[1].is_implied or stated.reach)]
         alike = [(quote, held) for quote, held in carriers if {*held.nouns} & {*stated.nouns}] or carriers
-        dropped = [dropped_hedge(case.text, stated, hedges_on(quote.text, held)) for quote, held in alike]
+        dropped = [dropped_hedge(case.text, stated, hedges_on(quote.text, held)) for quote, held in alike[:_MOST_PLACES]]
         if dropped and all(dropped) and (hedge := dropped[0]) and not (stated.is_weak and not stated.unit):
             yield f"its source hedges {_sample(stated.written)} with {_sample(hedge.words)}"
 

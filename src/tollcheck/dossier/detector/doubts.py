@@ -24,7 +24,8 @@ def _negation(claim: str, receipts: Receipts) -> str:
 def _moved_figure(claim: str, receipts: Receipts) -> str:
     for stated in figures_in(claim):
         carriers = receipts.carriers(stated)
-        others = [each for each in receipts.figures if each not in carriers and not each[1].is_implied]
+        taken = {id(held) for _, held in carriers}
+        others = [(quote, held) for quote, held in receipts.figures if id(held) not in taken and not held.is_implied]
         if stated.is_time:
             lead = _lead(claim, stated)
             is_its_own = any(lead in terms(_since_the_last_time(quote.text, each)) for quote, each in carriers)

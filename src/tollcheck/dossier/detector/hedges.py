@@ -1,6 +1,8 @@
 """Whether a source hedges a figure, and whether a claim does."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from tollcheck.dossier.detector.clauses import clause_at, clauses, sentence_at
@@ -19,7 +21,7 @@ class Hedge(NamedTuple):
 _WORDS = WORDS["hedges"]
 _FALSE = pattern(_WORDS["false"])
 # Between a hedge and its figure may stand a small word, or the first figure of a range.
-_SMALL_WORDS = r"(?: (?:of|at|an?|the|just|only|between|another|a further|(?-i:[A-Z]{3})))*"
+_SMALL_WORDS = r"(?: (?:of|at|an?|the|just|only|total|between|another|a further|(?-i:[A-Z]{3})))*"
 _GAP = _SMALL_WORDS + r" ?(?:[£$€]?\d[\d.,]*(?: ?(?:[mb]illion|thousand|per ?cent|[a-z%]{1,2}))? ?(?:-|to|and|or) ?)?$"
 _BEFORE = {kind: re.compile(rf"({any_of(_WORDS[kind])}){_GAP}", re.I) for kind in ("rough", "at_most", "at_least")}
 _TRAILING = re.compile(
@@ -38,23 +40,26 @@ _NEW_STATEMENT = re.compile(
     r"|, (?:which|who|where)\b(?! (?:will|would))",
     re.I,
 )
-_PASSIVE = re.compile(r"\b(?:is|are|was|were|been|be)(?: \w+ly| now| also)? $", re.I)
+_CONCEDES = re.compile(r"\W*(?:although|though|while|whereas|because|since)\b", re.I)
+_PASSIVE = re.compile(r"\b(?:is|are|was|were|been|be)(?: \w+ly| now| also| an?| the| our| only an)? $", re.I)
+_NEXT_STATEMENT = re.compile(r",? and (?!(?:this|that) )", re.I)
 _MODAL = re.compile(r"could|might|may|should|(?:is|are) .*", re.I)
 _LENGTH_OF_TIME = ("minutes", "hours", "days", "weeks", "months", "years")
 _NEAR = 80
 
 
+@lru_cache(1 << 10)
 def hedges_on(text: str, figure: Figure) -> list[Hedge]:
-    """Those that stand at the figure, and those that reach it from elsewhere in its sentence."""
+    """Those that stand at the figure, and the first that reaches it from elsewhere in its sentence."""
     text = blanked(text, _FALSE)
     start, end = sentence_at(text, figure.start)
-    reaching = [
+    reaching = (
         Hedge(kind, found[0].strip())
         for kind, words in _REACHING.items()
         for found in words.finditer(text, start, end)
         if _reaches(text, found, figure)
-    ]
-    return [*_at(text, figure), *reaching]
+    )
+    return [*_at(text, figure), *islice(reaching, 1)]
 
 
 def _at(text: str, figure: Figure) -> list[Hedge]:
@@ -86,7 +91,7 @@ def _is_meant(hedge: re.Match[str], kind: str, figure: Figure, after: str) -> bo
 
 def _reaches(text: str, hedge: re.Match[str], figure: Figure) -> bool:
     own = clause_at(text, hedge.start())
-    later = [each for each in figures_in(text) if hedge.end() <= each.start < own[1]]
+    later = _figures_between(text, hedge.end(), own[1])
     is_known = _KNOWN.search(text[max(0, figure.start - _NEAR) : figure.start])
     if figure.start >= hedge.start():
         if re.search(r"\ban $", text[: hedge.start()][-4:], re.I) and later and later[0].start <= hedge.end() + 1:
@@ -98,7 +103,8 @@ def _reaches(text: str, hedge: re.Match[str], figure: Figure) -> bool:
             figure.is_time and hedge.re is _REACHING["guess"] and any(not each.is_time for each in later)
         )
         is_baseline = is_known and not (figure.is_time and is_known[0].lower() == "from ")
-        is_cut_off = _NEW_STATEMENT.search(text, hedge.end(), figure.start)
+        is_conceded = figure.start > own[1] and _CONCEDES.match(text, own[0]) and text[own[1]] == ","
+        is_cut_off = is_conceded or _NEW_STATEMENT.search(text, hedge.end(), figure.start)
         return not (is_aside or is_beside_the_point or is_baseline or is_cut_off)
     if figure.start < own[0]:  # "..., analysts estimate."
         return not later and not _NEW_STATEMENT.match(text, own[0]) and _is_a_tag(text[own[0] : own[1]])
@@ -107,6 +113,11 @@ def _reaches(text: str, hedge: re.Match[str], figure: Figure) -> bool:
     is_subject = _PASSIVE.search(text[: hedge.start()][-_NEAR:]) or _MODAL.fullmatch(hedge[0])
     is_tagged = not later and _is_a_tag(re.split(r"[,(] ?(?=\D)", text[figure.end : own[1]])[-1])
     return (bool(is_subject) and not figure.is_time and ", " not in text[figure.end : hedge.start()]) or is_tagged
+
+
+@lru_cache(1 << 10)
+def _figures_between(text: str, start: int, end: int) -> list[Figure]:
+    return [each for each in figures_in(text) if start <= each.start < end]
 
 
 def _is_a_tag(clause: str) -> bool:
@@ -126,11 +137,12 @@ def dropped_hedge(claim: str, stated: Figure, source: list[Hedge]) -> Hedge | No
 
 
 def _said_of(claim: str, figure: Figure) -> str:
-    """Its sentence, less the later clauses that have figures of their own."""
+    """Its sentence, as far as the next clause that makes another statement or has a figure of its own."""
     start, end = sentence_at(claim, figure.start)
     others = [each.start for each in figures_in(claim) if not each.is_weak]
     later = (left for left, right in clauses(claim) if left >= figure.end and any(left <= at < right for at in others))
-    return claim[start : min(end, next(later, end))]
+    statement = _NEXT_STATEMENT.search(claim, figure.end, end)
+    return claim[start : min(next(later, end), statement.start() if statement else end)]
 
 
 def only_meant(text: str) -> list[tuple[int, int]]:

@@ -114,7 +114,7 @@ def _in_digits(found: re.Match[str]) -> Iterator[Number]:
     if len(digits) == 2 and (century := re.search(r"(19|20)\d\d[-/]$|FY ?$|(?<!\w)'$", before)):
         values.add(Decimal((century[1] or "20") + digits))
     scale = (_SCALES | _LETTERS | _SPANS).get(word, 1)
-    may_be_a_unit = word in ("m", "b", "kt", "decades") and not re.search(r"[£$€] ?$|[A-Z]{3} ?$", before)
+    may_be_a_unit = found["scale"] in ("m", "b", "kt", "decades") and not re.search(r"[£$€] ?$|[A-Z]{3} ?$", before)
     values = {each * scale for each in values} | (values if may_be_a_unit else set())
     yield Number(*found.span(), frozenset(-each if found["minus"] else each for each in values), scale)
 

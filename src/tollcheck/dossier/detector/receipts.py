@@ -31,7 +31,10 @@ class Receipts:
         """Those that write the figure or, failing those, those that imply it."""
         beside = [figure for _, figure in self.figures] if stated.dates else []
         found = [(quote, held) for quote, held in self.figures if carries(held, stated, beside)]
-        return [each for each in found if not each[1].is_implied] or found
+        written = [each for each in found if not each[1].is_implied]
+        # Any sentence may have an "a" or a "no", so those carry a 1 or a 0 only of something that it speaks of.
+        is_idle = stated.values & {0, 1} and not {*stated.nouns} & {*terms(self.sentences)}
+        return written or ([] if is_idle else found)
 
     def choices(self) -> Iterator[list[Quote]]:
         """One place for each receipt: all the first, then all the second, and so on."""

@@ -35,7 +35,7 @@ def _sentences(statements: Sequence[StatementResult]) -> Iterator[str]:
         labels = [each.label for each in trend.periods]
         own = [each for each in statements if each.unit == trend.unit and each.statement_id in labels]
         if len(labels) > 1:
-            yield from _measured(f"In periods {labels[0]} to {labels[-1]}", trend.whole, own)
+            yield from _measured(f"Overall, in periods {labels[0]} to {labels[-1]}", trend.whole, own)
         for period in trend.periods:
             yield from _measured(
                 f"In period {period.label}", period, [s for s in own if s.statement_id == period.label]

@@ -7,7 +7,7 @@ import msgspec
 from tollcheck.core.errors import InputError
 from tollcheck.dossier.claims import SOURCED, Tag, as_tag
 from tollcheck.dossier.files import read_toml, shaped
-from tollcheck.dossier.urls import canonical, host_of, is_within
+from tollcheck.dossier.urls import canonical, is_within
 
 
 class Listed(msgspec.Struct, frozen=True):
@@ -54,7 +54,7 @@ def read_listing(path: Path) -> tuple[Listing, list[str]]:
 def _check_sources(listing: Listing, path: Path) -> None:
     seen: dict[str, Listed] = {}
     for number, source in enumerate(listing.source, 1):
-        if not host_of(source.url):
+        if not canonical(source.url):
             raise InputError(str(path), f"source {number} has no address", 'Write it like url = "https://a.example/b".')
         if source.tier and as_tag(source.tier) not in SOURCED:
             raise InputError(

@@ -14,6 +14,7 @@ from tollcheck.finder.search import Finder, Models
 
 _FEWEST_WORDS = 5
 _LONGEST = 700
+_ROOT = 6
 
 
 class Passage(NamedTuple):
@@ -44,8 +45,14 @@ class Passages:
         found: Counter[int] = Counter()
         ranks: Counter[int] = Counter()
         for query, path in searches:
-            for rank, offer in enumerate(self._finder.offers(query, path)):
+            offers = self._finder.offers(query, path)
+            for rank, offer in enumerate(o for o in offers if path != "route" or _has_words(o.line.text, query)):
                 found[offer.line.number] += 2 if path == "reranked" and not rank else 1
                 ranks[offer.line.number] += rank
         order = sorted(found, key=lambda at: (-found[at], -SOURCED.index(self.all[at].source.tier), ranks[at], at))
         return [self.all[at] for at in order]
+
+
+def _has_words(text: str, query: str) -> bool:
+    """The finder takes "found" for a form of "founded", so a long word must keep its first letters."""
+    return all(word[:_ROOT] in text.casefold() for word in query.casefold().split() if len(word) > _ROOT)
