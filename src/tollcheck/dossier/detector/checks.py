@@ -137,7 +137,9 @@ def _estimate_as_fact(case: Case) -> Iterator[str]:
     for stated in figures_in(case.text):
         carriers = [each for each in case.receipts.carriers(stated) if not (each[1].is_implied or stated.reach)]
         alike = [(quote, held) for quote, held in carriers if {*held.nouns} & {*stated.nouns}] or carriers
-        dropped = [dropped_hedge(case.text, stated, hedges_on(quote.text, held)) for quote, held in alike[:_MOST_PLACES]]
+        dropped = [
+            dropped_hedge(case.text, stated, hedges_on(quote.text, held)) for quote, held in alike[:_MOST_PLACES]
+        ]
         if dropped and all(dropped) and (hedge := dropped[0]) and not (stated.is_weak and not stated.unit):
             yield f"its source hedges {_sample(stated.written)} with {_sample(hedge.words)}"
 

@@ -45,7 +45,7 @@ _PASSIVE = re.compile(r"\b(?:is|are|was|were|been|be)(?: \w+ly| now| also| an?| 
 _NEXT_STATEMENT = re.compile(r",? and (?!(?:this|that) )", re.I)
 _MODAL = re.compile(r"could|might|may|should|(?:is|are) .*", re.I)
 _LENGTH_OF_TIME = ("minutes", "hours", "days", "weeks", "months", "years")
-_NEAR = 80
+_NEAR, _FAR = 80, 300
 
 
 @lru_cache(1 << 10)
@@ -55,11 +55,15 @@ def hedges_on(text: str, figure: Figure) -> list[Hedge]:
     start, end = sentence_at(text, figure.start)
     reaching = (
         Hedge(kind, found[0].strip())
-        for kind, words in _REACHING.items()
-        for found in words.finditer(text, start, end)
-        if _reaches(text, found, figure)
+        for kind, found in _reaching_in(text)
+        if start <= found.start() < end and _reaches(text, found, figure)
     )
     return [*_at(text, figure), *islice(reaching, 1)]
+
+
+@lru_cache(1 << 6)
+def _reaching_in(text: str) -> list[tuple[str, re.Match[str]]]:
+    return [(kind, found) for kind, words in _REACHING.items() for found in words.finditer(text)]
 
 
 def _at(text: str, figure: Figure) -> list[Hedge]:
@@ -129,20 +133,31 @@ def _is_a_tag(clause: str) -> bool:
 
 def dropped_hedge(claim: str, stated: Figure, source: list[Hedge]) -> Hedge | None:
     """The source's hedge that the claim does without. Any hedge stands for another, but not for its opposite."""
-    claim = blanked(claim, _FALSE)
-    own = {each.kind for each in _at(claim, stated)}
-    if own or _SOFTENING.search(_said_of(claim, stated)):
+    if own := _own_hedges(claim, stated):
         return next((each for each in source if own | {each.kind} == {"at_most", "at_least"}), None)
     return next(iter(source), None)
+
+
+@lru_cache(1 << 4)
+def _own_hedges(claim: str, stated: Figure) -> set[str]:
+    """Their kinds. One that stands further off is of no kind in particular."""
+    claim = blanked(claim, _FALSE)
+    if at_it := {each.kind for each in _at(claim, stated)}:
+        return at_it
+    return {"softening"} if _SOFTENING.search(_said_of(claim, stated)) else set()
 
 
 def _said_of(claim: str, figure: Figure) -> str:
     """Its sentence, as far as the next clause that makes another statement or has a figure of its own."""
     start, end = sentence_at(claim, figure.start)
-    others = [each.start for each in figures_in(claim) if not each.is_weak]
-    later = (left for left, right in clauses(claim) if left >= figure.end and any(left <= at < right for at in others))
+    after = (span for span in clauses(claim) if span[0] >= figure.end)
+    later = (span[0] for span in after if not all(each.is_weak for each in _figures_between(claim, *span)))
     statement = _NEXT_STATEMENT.search(claim, figure.end, end)
-    return claim[start : min(next(later, end), statement.start() if statement else end)]
+    return claim[
+        max(start, figure.start - _FAR) : min(
+            figure.end + _FAR, next(later, end), statement.start() if statement else end
+        )
+    ]
 
 
 def only_meant(text: str) -> list[tuple[int, int]]:
