@@ -29,7 +29,7 @@ _CONTEXT = 240
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """A receipt in its sentence."""
+    """A receipt in its paragraph."""
 
     source: Source
     before: str
@@ -70,9 +70,18 @@ def _shown(checked: Checked, bundle: Bundle) -> Iterator[Shown]:
         if not (places := bundle.prose[source].quotes(citation.receipt)):
             yield Shown(source, "(no receipt)", "", "")
             continue
-        text, start, end = places[0].shown.replace("\n", " "), places[0].start, places[0].end
-        before = "… " * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
-        yield Shown(source, before, text[start:end], text[end : end + _CONTEXT] + " …" * (len(text) > end + _CONTEXT))
+        text, (start, end) = (
+            bundle.prose[source].shown,
+            (places[0].offset + at for at in (places[0].start, places[0].end)),
+        )
+        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+        after = text[end : end + _CONTEXT].partition("\n")[0]
+        yield Shown(
+            source,
+            f"… {before.partition(' ')[2]}" if len(before) == _CONTEXT else before,
+            collapsed(text[start:end]),
+            f"{after.rpartition(' ')[0]} …" if len(after) == _CONTEXT else after,
+        )
 
 
 def _summary(page: Page) -> str:

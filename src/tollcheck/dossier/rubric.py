@@ -67,7 +67,10 @@ def score(grounded: Iterable[Claim], rubric: Rubric) -> Score:
     for field in rubric.field:
         shares = [credit.get(each.tag, Decimal(0)) for each in claims if _earns(each, field)]
         points[field.section] = 100 * max(shares, default=Decimal(0)) * field.weight / whole
-    return Score(float(round(sum(points.values()), 1)), {name: float(round(each, 1)) for name, each in points.items()})
+    return Score(
+        float(round(sum(points.values(), Decimal(0)), 1)),
+        {name: float(round(each, 1)) for name, each in points.items()},
+    )
 
 
 def _earns(claim: Claim, field: Field) -> bool:

@@ -41,12 +41,16 @@ def folded(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """A receipt in the sentences that hold it: `start` and `end` count in `text`, and in `shown` alike."""
+    """A receipt in the sentences that hold it: `start` and `end` count in `text`, and in `shown` alike.
+
+    `offset` is where those sentences start in the source.
+    """
 
     text: str
     shown: str
     start: int
     end: int
+    offset: int = 0
 
     def touches(self, start: int, end: int) -> bool:
         return start < self.end and self.start < end
@@ -91,7 +95,7 @@ class Prose:
         left, right = max(self._starts[first], start - _CONTEXT), min(self._starts[last] - 1, end + _CONTEXT)
         cuts = [left, *self._starts[first + 1 : last], right + 1]
         text = "\n".join(self.folded[one : other - 1] for one, other in pairwise(cuts))
-        return Quote(text, self.shown[left:right], start - left, end - left)
+        return Quote(text, self.shown[left:right], start - left, end - left, left)
 
 
 def sentence_starts(text: str) -> Iterator[int]:
