@@ -26,6 +26,8 @@ _COMMANDS = {
     "find": "finding.find",
     "grade": "grading.grade",
     "eval": "evaluation.evaluation",
+    "dossier": "dossier.dossier",
+    "ledger": "ledger.ledger",
     "save-key": "models.save_key",
 }
 
