@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from tollcheck.core.limits import MAX_NOTE_LINE_LENGTH, MAX_NOTE_LINES
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Note, Reason, Settled, Step
 from tollcheck.core.records import Kind
@@ -20,9 +21,6 @@ from tollcheck.reading.remarks.findings import Findings
 from tollcheck.reading.remarks.sorting import sort_out
 from tollcheck.reading.settling.copies import settle
 from tollcheck.reading.working import Working
-
-MAX_LINES = 400
-MAX_LINE_LENGTH = 2000
 
 
 def read_note(filed: Filed, setting: Setting) -> Note:
@@ -61,8 +59,8 @@ def _read_version(filed: Filed, setting: Setting) -> Note:
 
 def damage_in(lines: tuple[Line, ...]) -> tuple[Line, ...]:
     """The line to show, if the note is too long or is no text."""
-    broken = tuple(line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text)
-    return (broken or lines * (len(lines) > MAX_LINES))[:1]
+    broken = tuple(line for line in lines if len(line.text) > MAX_NOTE_LINE_LENGTH or "\0" in line.text)
+    return (broken or lines * (len(lines) > MAX_NOTE_LINES))[:1]
 
 
 def read_sheets(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:

@@ -23,6 +23,8 @@ _LIKE_A_DATE_OR_TIME = re.compile(
     rf"\d+(?:[-/.:h]\d+)+|(?:\d+(?:st|nd|rd|th)?(?: of)?\W{{0,2}})?{MONTH}(?:\W{{0,4}}\d+(?:st|nd|rd|th)?){{0,2}}", re.I
 )
 _LONGEST_WORD_WITH_A_DIGIT = 3  # m2, 1/2
+# Tokens are compared in pairs, which would cost a long note more than reading it again.
+_MOST_TOKENS, _LONGEST_TEXT = 400, 4000
 
 days_in: Remembered[str, tuple[date, ...] | None] = Remembered(lambda text: dates_of(text) if is_a_date(text) else None)
 
@@ -41,6 +43,8 @@ class Unrepeatable(Exception):
 
 class Likeness:
     def __init__(self, text: str, tokens: Sequence[Placed], ref: str, setting: Setting) -> None:
+        if len(tokens) > _MOST_TOKENS or len(text) > _LONGEST_TEXT:
+            raise Unrepeatable
         self._own = [slice(start, end) for token, start, end in tokens if token.has("own")]
         if not self._own or any(each.token.has("foreign") for each in tokens):
             raise Unrepeatable
