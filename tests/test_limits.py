@@ -194,14 +194,22 @@ def verdict_of(folder):
     return statement.batches[0].verdict
 
 
-@pytest.mark.parametrize("more", [0, 1])
-def test_a_note_past_its_limits_is_held(tmp_path, more):
-    tall = NOTES["a.txt"] + "Driver: Ann\n" * (limits.MAX_NOTE_LINES - 3 + more)
-    wide = NOTES["a.txt"] + "Driver:" + "Ann".rjust(limits.MAX_NOTE_LINE_LENGTH - 7 + more)
-    for name, note in {"tall": tall.rstrip(), "wide": wide}.items():
-        assert verdict_of(write_period(tmp_path / name, notes={"a.txt": note})) is (
-            None if more else Verdict.WITHIN_TERMS
-        )
+@pytest.mark.parametrize(
+    ("name", "text_of"),
+    [
+        ("MAX_NOTE_LINES", lambda count: "\n".join(["Driver: Ann"] * (count - 3))),
+        ("MAX_NOTE_LINE_LENGTH", lambda count: "Driver:" + "Ann".rjust(count - 7)),
+        ("MAX_SENTENCE_FIGURES", lambda count: "Pallets, not chargeable: " + " and ".join(["20 kg"] * count)),
+    ],
+)
+def test_a_note_past_a_limit_is_held_by_its_name(tmp_path, name, text_of):
+    def why_held(count):
+        result = reconcile(write_period(tmp_path / str(count), notes={"a.txt": NOTES["a.txt"] + text_of(count)}))
+        held = result.statements[0].batches[0].movements[0].held
+        return held and held.detail
+
+    assert why_held(LIMITS[name] + 1) == LIMITS[name].cause
+    assert why_held(LIMITS[name]) != LIMITS[name].cause
 
 
 def test_what_is_at_a_limit_is_read(tmp_path):

@@ -43,3 +43,4 @@ MAX_TAG_DEPTH = Limit(1000, "levels of nesting in HTML")
 
 MAX_NOTE_LINES = Limit(400, "lines in one note")
 MAX_NOTE_LINE_LENGTH = Limit(2000, "characters in a line of a note")
+MAX_SENTENCE_FIGURES = Limit(50, "weights and counts in one sentence of a note")

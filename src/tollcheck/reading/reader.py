@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from tollcheck.core.limits import MAX_NOTE_LINE_LENGTH, MAX_NOTE_LINES
+from tollcheck.core.limits import MAX_NOTE_LINE_LENGTH, MAX_NOTE_LINES, MAX_SENTENCE_FIGURES
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Note, Reason, Settled, Step
 from tollcheck.core.records import Kind
@@ -45,7 +45,10 @@ def _is_cancelled(note: Note) -> bool:
 def _read_version(filed: Filed, setting: Setting) -> Note:
     lines = tuple(line for sheet in filed.sheets for line in sheet.lines)
     if damaged := damage_in(lines):
-        return Note(filed.ref, lines, Held(Reason.DAMAGED, damaged))
+        limit = MAX_NOTE_LINE_LENGTH if len(damaged[0].text) > MAX_NOTE_LINE_LENGTH else MAX_NOTE_LINES
+        return Note(
+            filed.ref, lines, Held(Reason.DAMAGED, damaged, detail="" if "\0" in damaged[0].text else limit.cause)
+        )
     try:
         if not any(line.unsure for line in lines):
             return read_sheets(filed, lines, setting)
@@ -67,6 +70,8 @@ def read_sheets(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note
     leaves = prepare(filed, setting)
     if not leaves:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))
+    for sentence in (each for leaf in leaves for each in leaf.sentences if len(each.figures) > MAX_SENTENCE_FIGURES):
+        return Note(filed.ref, lines, Held(Reason.DAMAGED, tuple(sentence.lines), detail=MAX_SENTENCE_FIGURES.cause))
     particulars = particulars_of(leaves, setting, filed)
     bases = find_bases(leaves, Kind.OUTPUT in particulars.kinds)
     if bases.figures or bases.labels:

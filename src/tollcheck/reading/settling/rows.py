@@ -134,15 +134,16 @@ def _are_listed_on_one_line(one: Figure, other: Figure) -> bool:
 
 def _are_two_drafts(one: Figure, other: Figure) -> bool:
     """Two nets are two drafts where each has its own gross, and neither is a reweighing."""
-    leaves = (one.leaf, other.leaf)
+    if not (one.role is other.role is Role.NET and one.value != other.value):
+        return False
+    leaves = (one.leaf,) if one.leaf is other.leaf else (one.leaf, other.leaf)
     grosses = {
         each.value
         for leaf in leaves
         for each in leaf.figures
         if each.role is Role.GROSS and not each.is_labelled("total")
     }
-    is_weighed_again = any(has(leaf.tokens, "reweigh correct") for leaf in leaves)
-    return one.role is other.role is Role.NET and one.value != other.value and len(grosses) > 1 and not is_weighed_again
+    return len(grosses) > 1 and not any(has(leaf.tokens, "reweigh correct") for leaf in leaves)
 
 
 def is_packing_row(figure: Figure, material: Sequence[Figure]) -> bool:
