@@ -1,6 +1,7 @@
 """The command as a process of its own, and runs that are large enough for workers."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -35,6 +36,11 @@ def scan_of(path, text):
     image.save(path, dpi=(300, 300))
 
 
+def patched(code):
+    """The command, with one thing about it changed."""
+    return [sys.executable, "-c", f"{code}\nfrom tollcheck.cli import main\nmain()"]
+
+
 @contextmanager
 def started(*arguments, command=COMMAND, **options):
     """In a process group of its own, as a shell would start it."""
@@ -44,6 +50,11 @@ def started(*arguments, command=COMMAND, **options):
             yield process
         finally:
             process.kill()
+
+
+def heed_ctrl_c():
+    """A shell makes its background jobs, such as a test run, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def until(condition):

@@ -3,11 +3,21 @@
 from flask import Flask, render_template
 from werkzeug.exceptions import HTTPException
 
-from tollcheck.board import context, deciding, downloads, guard, movements, periods, trends, uploads
+from tollcheck.board import (
+    context,
+    deciding,
+    downloads,
+    finding,
+    guard,
+    movements,
+    periods,
+    proposals,
+    runs,
+    trends,
+    uploads,
+)
 from tollcheck.core.errors import GateError, TollcheckError
 from tollcheck.store.desk import Desk
-
-BLUEPRINTS = (periods.pages, movements.pages, deciding.pages, uploads.pages, trends.pages, downloads.pages)
 
 
 def create_app(desk: Desk, token: str = "") -> Flask:
@@ -16,14 +26,16 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     app.config.update(
         MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
         MAX_FORM_PARTS=uploads.MAX_FILES + 10,
+        BOARD_TOO_LARGE=uploads.TOO_LARGE,
         BOARD_TOKEN=token,
         BOARD_REFUSED=(),
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     guard.install(app)
     context.install(app, desk)
-    for blueprint in BLUEPRINTS:
-        app.register_blueprint(blueprint)
+    finding.install(app)
+    for module in (periods, movements, deciding, uploads, trends, downloads, proposals, runs):
+        app.register_blueprint(module.pages)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(TollcheckError, _refused)
     return app

@@ -24,9 +24,10 @@ _THREADS = 8
 class Server:
     """It has its port once it is made, so a port that is taken is known before any period is read."""
 
-    def __init__(self, desk: Desk, host: str, port: int | None, token: str) -> None:
+    def __init__(self, desk: Desk, host: str, port: int | None, token: str, **extensions: object) -> None:
         token = token_for(host, token)
         self._desk, self._app, self._socket = desk, create_app(desk, token), _listen(host, port)
+        self._app.extensions.update(extensions)
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}/" + (f"?token={quote(token)}" if token else "")
 
@@ -35,7 +36,7 @@ class Server:
         self._app.config["BOARD_REFUSED"] = refused
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        most = 2 * uploads.MAX_BYTES  # The app refuses sooner, and in plainer words.
+        most = uploads.MAX_BYTES  # Refused on its length, before any of it is taken in.
         server = create_server(self._app, sockets=[self._socket], threads=_THREADS, max_request_body_size=most)
         self._desk.read_ahead()
         if open_browser:

@@ -6,10 +6,12 @@ import os
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from tollcheck.cli import board_settings
+from tollcheck.cli.finding import finder_options
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, Exit, contract_option, scans, tell
 from tollcheck.core.errors import InputError
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
     from tollcheck.store.desk import Desk
     from tollcheck.store.reviewed import Reviewed
+    from tollcheck.store.versions import Version
 
 _FORMAT_BY_ENDING = {".xlsx": "xlsx", ".html": "html", ".htm": "html", ".txt": "query"}
 
@@ -35,7 +38,9 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @port_option
 @browser_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback asks visitors for a token.")
-def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str) -> None:
+@finder_options
+@board_settings.extension_options
+def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str, **more: Any) -> None:
     """Open the review board, after adding the periods in each PATH to it."""
     _need_board()
     if db is None:
@@ -43,7 +48,7 @@ def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser
 
         db = user_data_path("tollcheck", appauthor=False, ensure_exists=True) / "board.sqlite"
     click.echo(f"The record is kept in {click.format_filename(db)}", err=True)
-    _serve(paths, db, host, port, no_browser)
+    _serve(paths, db, host, port, no_browser, **board_settings.extensions(**more))
 
 
 def serve_demo(folder: Path, port: int | None, no_browser: bool) -> NoReturn:
@@ -60,14 +65,14 @@ def _need_board() -> None:
         raise click.UsageError('The board is not installed. Run `pip install ".[board]"` in the tollcheck folder.')
 
 
-def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool) -> NoReturn:
+def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, **more: object) -> NoReturn:
     from tollcheck.board.server import Server
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
     desk = Desk(Store(db, may_create=True))
     try:
-        server = Server(desk, host, port, os.environ.get("TOLLCHECK_TOKEN", ""))
+        server = Server(desk, host, board_settings.port_of(port), os.environ.get("TOLLCHECK_TOKEN", ""), **more)
     except (OSError, ValueError) as error:
         raise click.UsageError(f"The board cannot listen there: {error}. Give another --port or --host.") from error
     refused = _add(paths, desk)
@@ -84,7 +89,7 @@ def _add(paths: Sequence[Path], desk: Desk) -> list[InputError]:
     from tollcheck.store.bundles import bundle_of
 
     found: list[Path] = []
-    refused, progress = [], Progress("statements")
+    refused, progress, known = [], Progress("statements"), {each.id for each in desk.store.periods()}
     for path in paths:
         try:
             found += discover(path)
@@ -92,11 +97,22 @@ def _add(paths: Sequence[Path], desk: Desk) -> list[InputError]:
             refused.append(error)
     for done, path in enumerate(found, 1):
         try:
-            desk.add(bundle_of(path), path, scans())
+            _tell_left_behind(desk, desk.add(bundle_of(path), path, scans()), known)
         except InputError as error:
             refused.append(error)
         progress(done, len(found))
     return refused
+
+
+def _tell_left_behind(desk: Desk, version: Version, known: set[int]) -> None:
+    """A folder that has changed becomes the period's new version, without what was added only on the board."""
+    before = desk.store.versions(version.period_id)[-2:][0]
+    if version.id in known or before.origin == version.origin:
+        return
+    kept = set(desk.store.files(version).values())
+    if left := [name for name, digest in desk.store.files(before).items() if digest not in kept]:
+        changed = f"{version.statement_id} is now version {version.number}, as it is on the disk"
+        tell(Warning(f"{changed}. These files count no more, and stay in version {before.number}: {', '.join(left)}"))
 
 
 def with_decisions(paths: Sequence[Path], contract: Path | None, db: Path) -> Reconciliation:
