@@ -78,11 +78,12 @@ def _bearing(lines: list[str]) -> list[str]:
 
 
 def _weight(bearing: list[str]) -> int:
-    """One weight, and perhaps its correction or its equivalent, which governs."""
-    weight = _must(_WEIGHT.fullmatch(_only(bearing[:1])))
-    if len(bearing) > 1 or weight[2] == "lb":
-        return int(_must(_RESTATED.fullmatch(_only(list(set(bearing[1:])))))[1])
-    return int(weight[1])
+    """The sum of the rows, or one row's correction or equivalent."""
+    rows = [row for line in bearing if (row := _WEIGHT.fullmatch(line))]
+    if len(rows) == len(bearing) and {row[2] for row in rows} == {"kg"}:
+        return sum(int(row[1]) for row in rows)
+    _must(_WEIGHT.fullmatch(_only(bearing[:1])))
+    return int(_must(_RESTATED.fullmatch(_only(list(set(bearing[1:])))))[1])
 
 
 def _must(found: re.Match[str] | None) -> re.Match[str]:

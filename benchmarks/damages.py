@@ -82,12 +82,10 @@ def _as_continued(line: str, booked: int, moved: int) -> str:
 
 
 def _restyled(text: str) -> str:
-    """A wordier house style: prose over the detail, a plant and a second signature, and packaging with no unit."""
-    text = re.sub(r"(?m)^(MOVEMENT DETAIL.*)", r"\1\n  All that was booked to each batch. The rows above sum it.", text)
-    text = re.sub(r"(?m)^(  Loss allowance.*)", r"\1 of what was authorised\n  Contract status        in force", text)
-    text = re.sub(r"(?m)^(  (?:NOTE|CONTINUATION) .*)", r"\1      Plant 02", text)
-    text = re.sub(r"\(not chargeable\)   (\d+) kg", r"(not chargeable to the batch) \1", text)
-    return re.sub(r"(Recorded by store \d)", r"\1      Countersigned at the gate", text)
+    """A terser house style: no prose over the detail, no plant or second signature, and packaging with its unit."""
+    text = re.sub(r"(?m)^(MOVEMENT DETAIL.*\n)  The .*\n", r"\1", text)
+    text = re.sub(r" +(?:Plant \d+|Countersigned.*|of what was.*)", "", text)
+    return re.sub(r"\(not chargeable.*\) +(\d+)", r"(not chargeable)   \1 kg", text)
 
 
 def cut_short(lines: list[str], at: int, dice: Random) -> None:
