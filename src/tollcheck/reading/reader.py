@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from tollcheck.core.limits import MAX_NOTE_LINE_LENGTH, MAX_NOTE_LINES, MAX_SENTENCE_FIGURES
 from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Note, Reason, Settled, Step
 from tollcheck.core.records import Kind
@@ -20,9 +21,6 @@ from tollcheck.reading.remarks.findings import Findings
 from tollcheck.reading.remarks.sorting import sort_out
 from tollcheck.reading.settling.copies import settle
 from tollcheck.reading.working import Working
-
-MAX_LINES = 400
-MAX_LINE_LENGTH = 2000
 
 
 def read_note(filed: Filed, setting: Setting) -> Note:
@@ -47,7 +45,10 @@ def _is_cancelled(note: Note) -> bool:
 def _read_version(filed: Filed, setting: Setting) -> Note:
     lines = tuple(line for sheet in filed.sheets for line in sheet.lines)
     if damaged := damage_in(lines):
-        return Note(filed.ref, lines, Held(Reason.DAMAGED, damaged))
+        limit = MAX_NOTE_LINE_LENGTH if len(damaged[0].text) > MAX_NOTE_LINE_LENGTH else MAX_NOTE_LINES
+        return Note(
+            filed.ref, lines, Held(Reason.DAMAGED, damaged, detail="" if "\0" in damaged[0].text else limit.cause)
+        )
     try:
         if not any(line.unsure for line in lines):
             return read_sheets(filed, lines, setting)
@@ -61,14 +62,16 @@ def _read_version(filed: Filed, setting: Setting) -> Note:
 
 def damage_in(lines: tuple[Line, ...]) -> tuple[Line, ...]:
     """The line to show, if the note is too long or is no text."""
-    broken = tuple(line for line in lines if len(line.text) > MAX_LINE_LENGTH or "\0" in line.text)
-    return (broken or lines * (len(lines) > MAX_LINES))[:1]
+    broken = tuple(line for line in lines if len(line.text) > MAX_NOTE_LINE_LENGTH or "\0" in line.text)
+    return (broken or lines * (len(lines) > MAX_NOTE_LINES))[:1]
 
 
 def read_sheets(filed: Filed, lines: tuple[Line, ...], setting: Setting) -> Note:
     leaves = prepare(filed, setting)
     if not leaves:
         return Note(filed.ref, lines, Held(Reason.NO_QUANTITY, lines[:1]))
+    for sentence in (each for leaf in leaves for each in leaf.sentences if len(each.figures) > MAX_SENTENCE_FIGURES):
+        return Note(filed.ref, lines, Held(Reason.DAMAGED, tuple(sentence.lines), detail=MAX_SENTENCE_FIGURES.cause))
     particulars = particulars_of(leaves, setting, filed)
     bases = find_bases(leaves, Kind.OUTPUT in particulars.kinds)
     if bases.figures or bases.labels:
