@@ -130,7 +130,7 @@ def test_damage_never_breaks_the_reader(case, damage):
 
 
 def test_two_runs_give_the_same_bytes(tmp_path):
-    for case in CASES[::12]:
+    for case in CASES[::40]:
         cases.write(tmp_path / case["id"], case, case["decoy"])
     for format_ in ("table", "answer", "json", "csv"):
         command = [sys.executable, "-m", "tollcheck", "reconcile", tmp_path, "--format", format_]

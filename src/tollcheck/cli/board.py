@@ -18,7 +18,6 @@ from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
     from tollcheck.core.records import Paperwork
-    from tollcheck.core.results import Reconciliation
     from tollcheck.store.desk import Desk
     from tollcheck.store.reviewed import Reviewed
     from tollcheck.store.versions import Version
@@ -115,18 +114,7 @@ def _tell_left_behind(desk: Desk, version: Version, known: set[int]) -> None:
         tell(Warning(f"{changed}. These files count no more, and stay in version {before.number}: {', '.join(left)}"))
 
 
-def with_decisions(paths: Sequence[Path], contract: Path | None, db: Path) -> Reconciliation:
-    from tollcheck import pipeline
-    from tollcheck.store.applying import reconcile_with
-    from tollcheck.store.database import Store
-
-    result, periods = reconcile_with(Store(db), pipeline.loaders(paths, contract, scans()), Progress("statements"))
-    for period in periods:
-        _tell_reopened(period)
-    return result
-
-
-def _tell_reopened(period: Reviewed) -> None:
+def tell_reopened(period: Reviewed) -> None:
     for each in period.reopened:
         about = f"{period.statement.statement_id}, {each.subject.ref or each.subject.batch_id}"
         tell(Warning(f"{about}: decision {each.id} is not applied, because what it saw has changed"))
@@ -162,7 +150,7 @@ def export(
         period, sources = _from_database(db, statement_id, processor)
     else:
         raise click.UsageError("Give PATH, or --db without --contract.")
-    _tell_reopened(period)
+    tell_reopened(period)
     save_new(to, rendered(period, _FORMAT_BY_ENDING[to.suffix.lower()], sources))
     click.echo(f"Wrote {click.format_filename(to)}", err=True)
 
@@ -208,6 +196,3 @@ def _chosen(named: Sequence[tuple[str, str]], statement_id: str | None, processo
         there = ", ".join(repr(" of ".join(filter(None, each))) for each in named) or "none"
         raise click.UsageError(f"Choose one statement with --id and --processor. There are: {there}.")
     return fitting[0]
-
-
-COMMANDS = (serve, export)

@@ -69,6 +69,3 @@ def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, l
         tell(answer.lacking)
         ran = " and ".join(answer.offers)
         click.echo(f"Without that model, {ran} searched alone.", err=True)
-
-
-COMMANDS = (find,)

@@ -139,6 +139,3 @@ def report(folder: Path, format_: str, useful: int | None, decide_at: float | No
     from tollcheck.grading.record import Record
 
     sys.stdout.write(report.report(Record(folder), format_, Decision(useful, decide_at)))
-
-
-COMMANDS = (grade,)

@@ -125,7 +125,7 @@ def _with_others(
 
     decided, periods = reconcile_with(Store(db), loaders, Progress("statements"))
     for period in periods:
-        board._tell_reopened(period)
+        board.tell_reopened(period)
     if archive is None and all(each in (None, False) for each in model.values()):
         return decided
     people = Decisions()

@@ -91,7 +91,9 @@ def _with_cause(note: Note, held: Held, doubts: Sequence[_Doubt]) -> Note:
     """A note that is held for its figures is held for the scan, if the scan may be why."""
     figures = [doubt for doubt in doubts if (doubt.has_digit or doubt.is_defaced) and not _is_beside_the_point(doubt)]
     causes = [doubt for doubt in figures if doubt.line in held.lines or held.reason is Reason.NO_QUANTITY]
-    if held.reason is Reason.UNEXPLAINED_REMARK:
+    if held.reason is Reason.NO_QUANTITY and not causes:
+        causes = [doubt for doubt in doubts if doubt.line in held.lines and not _is_beside_the_point(doubt)]
+    elif held.reason is Reason.UNEXPLAINED_REMARK:
         causes = [doubt for doubt in _in_remarks(doubts) if doubt.line in held.lines]
     elif held.reason not in _MAY_BE_MISREADINGS:
         return note
