@@ -43,9 +43,9 @@ def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser
     """Open the review board, after adding the periods in each PATH to it."""
     _need_board()
     if db is None:
-        from platformdirs import user_data_path
+        from tollcheck.disk.homes import board_database
 
-        db = user_data_path("tollcheck", appauthor=False, ensure_exists=True) / "board.sqlite"
+        db = board_database(make_folder=True)
     click.echo(f"The record is kept in {click.format_filename(db)}", err=True)
     _serve(paths, db, host, port, no_browser, **board_settings.extensions(**more))
 

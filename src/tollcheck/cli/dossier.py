@@ -169,11 +169,10 @@ def publish(file: Path, bundle: Path, rubric: Path | None, out: Path) -> None:
 @click.option("--processor", metavar="NAME", help="Its name on the board, if not the vendor's.")
 def attach(file: Path, bundle: Path, db: Path | None, processor: str | None) -> None:
     """Show the dossier on the board, beside its processor's trend. The gate applies."""
-    from platformdirs import user_data_path
-
+    from tollcheck.disk.homes import board_database
     from tollcheck.dossier.shelf import shelve
 
-    db = db or user_data_path("tollcheck", appauthor=False) / "board.sqlite"
+    db = db or board_database()
     if not db.is_file():
         raise InputError(str(db), "there is no such database", "Name the file that `tollcheck serve` made.")
     written, evidence = _opened(file, bundle)

@@ -118,14 +118,13 @@ def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
 @click.option("--db", type=PATH, metavar="FILE", help="The board's database. By default, the one that serve keeps.")
 def key(folder: Path, db: Path | None) -> None:
     """Copy the board's periods to the new folder DIR, with a gold.jsonl of those that have been reviewed."""
-    from platformdirs import user_data_path
-
+    from tollcheck.disk.homes import board_database
     from tollcheck.evaluation.keying import write_test_set
     from tollcheck.report.wording import counted, printable
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
-    made = write_test_set(Desk(Store(db or user_data_path("tollcheck", appauthor=False) / "board.sqlite")), folder)
+    made = write_test_set(Desk(Store(db or board_database())), folder)
     decided = sum(each.shape == "decided" for each in made.keys)
     summary = f"Keyed {counted(len(made.keys), 'statement')} in {folder}, {decided} with a reviewer's figure or link."
     click.echo(printable([*(f"No key for {each}." for each in made.unkeyed), summary]), err=True, nl=False)

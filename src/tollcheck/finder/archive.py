@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document
+from tollcheck.disk.homes import cache_folder
 from tollcheck.finder.index import FORMAT, Index
 from tollcheck.sources.formats import lines_of
 from tollcheck.sources.formats.blobs import read_blob
@@ -75,8 +74,8 @@ class Archive:
 
 
 def index_file(folder: Path) -> Path:
-    cache = Path(os.environ.get("TOLLCHECK_CACHE") or user_cache_path("tollcheck", appauthor=False))
-    return cache / "finder" / f"{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:24]}-{FORMAT}.sqlite"
+    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:24]
+    return cache_folder() / "finder" / f"{name}-{FORMAT}.sqlite"
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """What all of a user's processes share: the replies already paid for, and the count of today's calls."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
-from platformdirs import user_cache_path
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.homes import cache_folder
 from tollcheck.llm.calls import Call
 
 _TABLES = """
@@ -42,7 +40,7 @@ def take_one_call(cap: int) -> bool:
 
 @contextmanager
 def _database() -> Iterator[sqlite3.Connection]:
-    path = Path(os.environ.get("TOLLCHECK_CACHE") or user_cache_path("tollcheck", appauthor=False)) / "calls-1.sqlite"
+    path = cache_folder() / "calls-1.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():  # Closing any handle on the file would drop the locks that other threads hold.

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import pickle
 import sys
 import time
@@ -14,8 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from platformdirs import user_cache_path
-
+from tollcheck.disk.homes import cache_folder
 from tollcheck.store.reading import ReadMonth
 
 _SECONDS_KEPT_UNUSED = 90 * 24 * 3600
@@ -27,7 +25,7 @@ class Readings:
     """An entry serves only the same files, and only the very code and libraries that wrote it."""
 
     def __init__(self) -> None:
-        self._folder = Path(os.environ.get("TOLLCHECK_CACHE") or user_cache_path("tollcheck", appauthor=False)) / "read"
+        self._folder = cache_folder() / "read"
 
     def get(self, digests: Mapping[str, str]) -> ReadMonth | None:
         path = self._path(digests)

@@ -1,0 +1,1 @@
+"""Where tollcheck keeps its own files, and how it writes any."""
