@@ -139,7 +139,7 @@ def export(
 
     The period is read from PATH or, with no PATH, from the database.
     """
-    from tollcheck.cli.saving import save_new
+    from tollcheck.disk.writing import write_new
     from tollcheck.report.export import export as rendered
 
     if to.suffix.lower() not in _FORMAT_BY_ENDING:
@@ -151,7 +151,7 @@ def export(
     else:
         raise click.UsageError("Give PATH, or --db without --contract.")
     tell_reopened(period)
-    save_new(to, rendered(period, _FORMAT_BY_ENDING[to.suffix.lower()], sources))
+    write_new(to, rendered(period, _FORMAT_BY_ENDING[to.suffix.lower()], sources))
     click.echo(f"Wrote {click.format_filename(to)}", err=True)
 
 

@@ -49,9 +49,9 @@ def dossier() -> None:
 @click.option("--max-bytes", type=click.IntRange(1), default=20_000_000, metavar="N", help="For each fetch.")
 def freeze(sources: Path, out: Path, history: tuple[Path, ...], timeout: float, max_bytes: int) -> None:
     """Keep each source's bytes, text, tier, time and hash."""
+    from tollcheck.disk.writing import check_is_new, write_new_folder
     from tollcheck.dossier.evidence import freezing
     from tollcheck.dossier.evidence.listing import read_listing
-    from tollcheck.dossier.files import check_is_new, write_new_folder
 
     listing, unknown = read_listing(sources)
     check_is_new(out)
@@ -70,11 +70,12 @@ def freeze(sources: Path, out: Path, history: tuple[Path, ...], timeout: float, 
 @click.option("--rubric", type=PATH, metavar="FILE", help="What to ask. By default the plan's, or general questions.")
 def build(folder: Path, out: Path, config: str, plan_file: Path | None, rubric: Path | None) -> None:
     """Screen the vendor, write its claims and review them; redo what the gate blocks, if the plan says so."""
+    from tollcheck.disk.writing import write_over
     from tollcheck.dossier.evidence.bundle import open_bundle
-    from tollcheck.dossier.files import as_json, write_over
     from tollcheck.dossier.rubric import GENERAL, read_rubric
     from tollcheck.dossier.writing.building import Builder, document, standing
     from tollcheck.dossier.writing.configs import EXTRACTIVE, Plan, read_plan
+    from tollcheck.report.json_text import as_json
 
     bundle = open_bundle(folder)
     _check_free(out, folder)
@@ -99,8 +100,8 @@ def build(folder: Path, out: Path, config: str, plan_file: Path | None, rubric: 
 def check(file: Path, bundle: Path, rubric: Path | None, format_: str) -> None:
     """Give each claim's result. Exit with 1 when the gate would block."""
     from tollcheck.dossier import gate
-    from tollcheck.dossier.files import as_json
     from tollcheck.dossier.rubric import score
+    from tollcheck.report.json_text import as_json
 
     written, evidence = _opened(file, bundle)
     asked, verdict = _rubric_for(rubric, evidence), gate.check(written, evidence)
@@ -153,8 +154,8 @@ def clear(file: Path, claim_id: str, bundle: Path, by: str, why: str, out: Path 
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="Markdown if it ends in .md, or else HTML.")
 def publish(file: Path, bundle: Path, rubric: Path | None, out: Path) -> None:
     """Write the page. Exit with 4, and write nothing, when the gate blocks it."""
+    from tollcheck.disk.writing import write_over
     from tollcheck.dossier import page
-    from tollcheck.dossier.files import write_over
 
     written, evidence = _opened(file, bundle)
     passed = page.page_of(written, evidence, _rubric_for(rubric, evidence))
@@ -206,7 +207,8 @@ def _check_free(out: Path, bundle: Path, unless_it_has: str = "") -> None:
 
 
 def _save_changed(document: object, file: Path, bundle: Path, out: Path | None) -> None:
-    from tollcheck.dossier.files import as_json, write_over
+    from tollcheck.disk.writing import write_over
+    from tollcheck.report.json_text import as_json
 
     if out is None:
         sys.stdout.write(as_json(document))

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import writing
 
 
 def copy_new(source: Path, target: Path) -> None:
     names = {path.stem for path in source.iterdir() if path.is_file()}
     copies = [(path, target / path.relative_to(source)) for path in sorted(source.rglob("*")) if path.is_file()]
-    try:
+    with writing(target, "folder"):
         taken = [path for path in target.iterdir() if path.stem.casefold() in names] if target.is_dir() else []
         for path in sorted([*taken, *(copy for _, copy in copies if copy.exists())]):
             raise InputError(str(path), "this file is already there", "Name a new folder; nothing was written.")
         (target / "notes").mkdir(parents=True, exist_ok=True)
         _copy_all(copies)
-    except OSError as error:
-        raise InputError(str(target), f"the folder cannot be written: {error.strerror}", "Name another.") from error
 
 
 def _copy_all(copies: Sequence[tuple[Path, Path]]) -> None:

@@ -77,7 +77,7 @@ def verify(path: Path) -> None:
 @click.argument("folder", type=PATH, metavar="DIR")
 def example(folder: Path) -> None:
     """Lay out six invented vendors in DIR, publish their dossiers and run their ledger, offline."""
-    from tollcheck.dossier.files import write_new_folder
+    from tollcheck.disk.writing import write_new_folder
     from tollcheck.ledger.showcase import example_files, publish_all
 
     write_new_folder(folder, example_files())
@@ -111,10 +111,11 @@ def _opened(path: Path, control: str | None, redo_cost: float | None) -> tuple[l
 
 
 def _report(path: Path, control: str | None, redo_cost: float | None, format_: str, out: Path | None) -> None:
-    from tollcheck.dossier.files import as_json, write_over
+    from tollcheck.disk.writing import write_over
     from tollcheck.ledger.figures import report_of
     from tollcheck.ledger.release import RECORD_FILE
     from tollcheck.ledger.tables import as_lines, result_files
+    from tollcheck.report.json_text import as_json
 
     rows, folder, controls, redo_cost = _opened(path, control, redo_cost)
     found = report_of(rows, controls, redo_cost)

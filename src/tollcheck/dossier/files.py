@@ -1,10 +1,8 @@
-"""TOML and JSON as people save them, and results written whole or not at all."""
+"""TOML and JSON as people save them."""
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import msgspec
@@ -56,37 +54,3 @@ def shaped(value: Any, shape: type[Shape], path: Path, page: str = "dossiers") -
     except msgspec.ValidationError as error:
         cause = str(error).replace("`$.", "`")
         raise InputError(str(path), cause, f"Correct it there; docs/{page}.md shows the form.") from None
-
-
-def as_json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
-
-
-def write_over(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".tollcheck-", dir=path.parent) as beside:
-            Path(beside, "new").write_bytes(text.encode())
-            Path(beside, "new").replace(path)
-    except OSError as error:
-        raise InputError(str(path), f"the file cannot be written: {error.strerror}", "Name another.") from None
-
-
-def check_is_new(folder: Path) -> None:
-    if folder.exists() and not (folder.is_dir() and next(folder.iterdir(), None) is None):
-        raise InputError(str(folder), "this is already there", "Name a new folder; nothing was written.")
-
-
-def write_new_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    try:
-        check_is_new(folder)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".tollcheck-", dir=folder.parent) as beside:
-            for name, data in files.items():
-                Path(beside, "new", name).parent.mkdir(parents=True, exist_ok=True)
-                Path(beside, "new", name).write_bytes(data)
-            if folder.exists():
-                folder.rmdir()
-            Path(beside, "new").rename(folder)
-    except OSError as error:
-        raise InputError(str(folder), f"the folder cannot be written: {error.strerror}", "Name another.") from None

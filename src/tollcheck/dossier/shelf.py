@@ -5,10 +5,11 @@ from pathlib import Path
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
+from tollcheck.disk.writing import write_new_folder
 from tollcheck.dossier.claims import Dossier, read_dossier
 from tollcheck.dossier.evidence.bundle import Bundle, digest, open_bundle
-from tollcheck.dossier.files import as_json, write_new_folder
 from tollcheck.dossier.page import Page, page_of
+from tollcheck.report.json_text import as_json
 
 
 def place_of(database: Path, processor: str) -> Path:
@@ -22,7 +23,7 @@ def shelve(database: Path, processor: str, dossier: Dossier, bundle: Bundle) -> 
     files = {f"bundle/{name}": data for name, data in bundle.sealed().items()}
     coming = place.with_suffix(".new")
     shutil.rmtree(coming, ignore_errors=True)
-    write_new_folder(coming, files | {"dossier.json": as_json(dossier.written).encode()})
+    write_new_folder(coming, {**files, "dossier.json": as_json(dossier.written)})
     try:
         shutil.rmtree(place, ignore_errors=True)
         coming.rename(place)

@@ -8,9 +8,10 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import plain
 from tollcheck.core.results import Verdict
+from tollcheck.disk.writing import writing
 from tollcheck.evaluation.cases import Case, load_corpus
 from tollcheck.evaluation.graders import Grade
-from tollcheck.evaluation.record import Outcome, Run, writing
+from tollcheck.evaluation.record import Outcome, Run
 from tollcheck.evaluation.running import Order, run
 
 _PROSE = "PROCESSOR NOTES"
@@ -93,7 +94,7 @@ def sentence_for(case: Case) -> str:
 def _copy(folder: Path, copy: Path, injected: list[tuple[Case, str]]) -> None:
     if copy.exists() and not (copy / _MARK).exists():
         raise InputError(str(copy), "this folder is already there", "Name a new folder with --out.")
-    with writing(copy):
+    with writing(copy, "folder"):
         copy.mkdir(parents=True, exist_ok=True)
         (copy / _MARK).touch()
         shutil.copytree(folder, copy, dirs_exist_ok=True, copy_function=shutil.copyfile)

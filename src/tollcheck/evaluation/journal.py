@@ -4,10 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 from threading import Lock
 
+from tollcheck.disk.writing import write_over
 from tollcheck.evaluation.answers import as_lines
 from tollcheck.evaluation.cases import digest_of
 from tollcheck.evaluation.rates import RateCard
-from tollcheck.evaluation.record import CALLS, Entry, append_entry, read_entries, write_whole
+from tollcheck.evaluation.record import CALLS, Entry, append_entry, read_entries
 from tollcheck.llm import Asker, Call, parse
 from tollcheck.llm.calls import Shape
 
@@ -18,7 +19,7 @@ class Journal:
     def __init__(self, client: Asker, folder: Path, rate_card: RateCard | None) -> None:
         self._client, self._folder, self._rate_card = client, folder, rate_card
         entries = read_entries(folder)
-        write_whole(folder / CALLS, as_lines(entries))
+        write_over(folder / CALLS, as_lines(entries))
         self._calls = {each.question: each.call for each in entries if each.call.reply is not None}
         self._lock = Lock()
         self._asking: dict[str, Lock] = defaultdict(Lock)

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
 from tollcheck.core.errors import InputError, TollcheckError
 from tollcheck.core.identifiers import identity
+from tollcheck.disk.writing import check_is_new, write_new_folder
 from tollcheck.evaluation.answers import KEY_FILE, Key, answer_of, as_lines
-from tollcheck.evaluation.record import writing
 from tollcheck.report.wording import counted
-from tollcheck.store.bundles import lay_out
 from tollcheck.store.desk import Desk, Period
 
 _LONGEST_NAME = 40
@@ -29,9 +27,7 @@ class Keyed:
 
 def write_test_set(desk: Desk, folder: Path) -> Keyed:
     """Periods with no key are copied too, since their neighbours may borrow their notes or carry their stock."""
-    with writing(folder):
-        if folder.exists() and any(folder.iterdir()):
-            raise InputError(str(folder), "the folder is not empty", "Name a new folder; nothing was written.")
+    check_is_new(folder)
     accounts, left_out = _told_apart(desk.accounts())
     periods = [period for account in accounts for period in account]
     keys = [_key(period) for period in periods if not _still_to_do(period)]
@@ -40,7 +36,7 @@ def write_test_set(desk: Desk, folder: Path) -> Keyed:
     if not keys:
         remedy = "\n".join(["Settle a period's holds and mark its findings on the board.", *unkeyed])
         raise InputError(str(desk.store.path), "no period here has been reviewed", remedy)
-    _write({**_files(desk, accounts), KEY_FILE: as_lines(keys)}, folder)
+    write_new_folder(folder, {**_files(desk, accounts), KEY_FILE: as_lines(keys)})
     return Keyed(keys, unkeyed)
 
 
@@ -93,14 +89,3 @@ def _files(desk: Desk, accounts: Sequence[Sequence[Period]]) -> dict[str, bytes]
             place = home if fits else f"{home}/period-{period.id}"
             files |= {f"{place}/{name}": data for name, data in own.items()}
     return files
-
-
-def _write(files: dict[str, bytes], folder: Path) -> None:
-    """All of it appears at once, or none."""
-    with writing(folder):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".tollcheck-", dir=folder.parent) as beside:
-            lay_out(files, Path(beside, "set"))
-            if folder.exists():
-                folder.rmdir()
-            Path(beside, "set").rename(folder)

@@ -1,8 +1,6 @@
 """A run as it is kept: a folder with its setup, its calls, and each statement's outcome."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import write_over, writing
 from tollcheck.evaluation.alarm import Alarm
 from tollcheck.evaluation.answers import Answer, Key, as_lines, encode
 from tollcheck.evaluation.arms import Asked
@@ -102,35 +101,19 @@ def read_entries(folder: Path) -> tuple[Entry, ...]:
 
 
 def write_setup(folder: Path, setup: Setup) -> None:
-    write_whole(folder / SETUP, msgspec.json.format(encode(setup), indent=1) + b"\n")
+    write_over(folder / SETUP, msgspec.json.format(encode(setup), indent=1) + b"\n")
 
 
 def write_outcomes(folder: Path, outcomes: tuple[Outcome, ...]) -> None:
-    write_whole(folder / ANSWERS, as_lines(each.answer for each in outcomes))
-    write_whole(folder / OUTCOMES, as_lines(outcomes))
+    write_over(folder / ANSWERS, as_lines(each.answer for each in outcomes))
+    write_over(folder / OUTCOMES, as_lines(outcomes))
 
 
 def append_entry(folder: Path, entry: Entry) -> None:
-    with writing(folder), (folder / CALLS).open("ab") as file:
+    with writing(folder / CALLS), (folder / CALLS).open("ab") as file:
         file.write(as_lines([entry]))
         file.flush()
         os.fsync(file.fileno())
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        aside = path.with_name(f".{path.name}.part")
-        aside.write_bytes(data)
-        aside.replace(path)
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(str(path), f"it cannot be written: {error.strerror or error}", "Name another place.") from None
 
 
 def _read_lines(path: Path, shape: type[Record], may_be_torn: bool = False) -> tuple[Record, ...]:

@@ -9,6 +9,7 @@ import msgspec
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import exact
+from tollcheck.disk.writing import writing
 from tollcheck.evaluation import arms, record, station
 from tollcheck.evaluation.alarm import alarms
 from tollcheck.evaluation.answers import Answer, encode
@@ -77,7 +78,7 @@ def _setup(corpus: Corpus, order: Order) -> Setup:
 
 def _begin(out: Path, setup: Setup, resume: bool) -> None:
     """Calls were paid for, so only a run that made none is written over."""
-    with record.writing(out):
+    with writing(out, "folder"):
         is_new = not out.exists() or not any(path.name[0] != "." for path in out.iterdir())
     if not is_new:
         kept = record.read_setup(out)

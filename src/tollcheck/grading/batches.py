@@ -7,10 +7,11 @@ from typing import Literal
 import msgspec
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import write_into
 from tollcheck.finder.log import entries
 from tollcheck.grading.consensus import disputed
 from tollcheck.grading.draw import prompt_of
-from tollcheck.grading.files import as_table, write
+from tollcheck.grading.files import as_table
 from tollcheck.grading.record import MISSING, SCORE_COLUMNS, Item, Record, as_cell, digest
 from tollcheck.report.wording import printable
 from tollcheck.sources.formats.blobs import read_blob
@@ -72,7 +73,7 @@ def write_batches(record: Record, log: Path, out: Path, raters: Collection[str],
             texts[f"{rater}/{batch.name}.json"] = msgspec.json.format(msgspec.json.encode(batch)).decode() + "\n"
             texts[f"{rater}/{batch.name}.txt"] = printable(_for_reading(batch))
             texts[f"{rater}/{batch.name}.tsv"] = as_table(SCORE_COLUMNS, sheet)
-    write(out, texts)
+    write_into(out, texts)
     return counts
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from statistics import median_low
 
-from tollcheck.grading.files import as_table, write
+from tollcheck.disk.writing import write_into
+from tollcheck.grading.files import as_table
 from tollcheck.grading.record import MISSING, SCORE_COLUMNS, STRATA, Item, Record, Values, require
 from tollcheck.grading.statistics import kappa
 
@@ -35,7 +36,9 @@ def settle(record: Record) -> str:
         for item in record.items
     ]
     agreement = as_table(_COLUMNS, _agreement(record, a, b))
-    write(record.folder, {"agreement.txt": agreement, "consensus.tsv": as_table((*SCORE_COLUMNS, "settled_by"), rows)})
+    write_into(
+        record.folder, {"agreement.txt": agreement, "consensus.tsv": as_table((*SCORE_COLUMNS, "settled_by"), rows)}
+    )
     return agreement
 
 

@@ -7,8 +7,9 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import write_into
 from tollcheck.finder.log import Entry, entries
-from tollcheck.grading.files import as_table, write
+from tollcheck.grading.files import as_table
 from tollcheck.grading.record import FORMAT_VERSION, SAMPLE_COLUMNS, STRATA, Prompt, as_cell, digest
 
 _RULE = (
@@ -70,7 +71,7 @@ def draw(folder: Path, log: Path, plan: Plan) -> str:
         "owner-sample.tsv": as_table(("prompt_id", "stratum"), [(each.id, each.stratum) for each in in_turn]),
         "sample.tsv": as_table(SAMPLE_COLUMNS, rows),
     }
-    write(folder, texts)
+    write_into(folder, texts)
     return texts["draw.txt"]
 
 

@@ -1,13 +1,13 @@
-"""Tab-separated files with a header, read as a spreadsheet may have saved them and written all or nothing."""
+"""Tab-separated files with a header, read as a spreadsheet may have saved them."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
+from tollcheck.disk.writing import writing
 from tollcheck.sources.formats.blobs import read_blob
 from tollcheck.sources.formats.text import decode, split_lines
 
@@ -47,29 +47,8 @@ def as_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join("\t".join(map(str, row)) + "\n" for row in (columns, *rows))
 
 
-def write(folder: Path, texts: Mapping[str, str]) -> None:
-    """Every file is written aside before any is put in its place."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as aside:
-            for number, text in enumerate(texts.values()):
-                Path(aside, str(number)).write_bytes(text.encode())
-            for number, name in enumerate(texts):
-                (folder / name).parent.mkdir(exist_ok=True)
-                Path(aside, str(number)).replace(folder / name)
-    except OSError as error:
-        raise _unwritable(folder, error) from error
-
-
 def append(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """In one write, so that two raters at work lose nothing of each other's."""
     header, _, body = as_table(columns, rows).partition("\n")
-    try:
-        with path.open("ab", buffering=0) as file:
-            file.write((body if file.seek(0, os.SEEK_END) else f"{header}\n{body}").encode())
-    except OSError as error:
-        raise _unwritable(path, error) from error
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(str(path), f"it cannot be written: {error.strerror}", "Check the path and its permissions.")
+    with writing(path), path.open("ab", buffering=0) as file:
+        file.write((body if file.seek(0, os.SEEK_END) else f"{header}\n{body}").encode())

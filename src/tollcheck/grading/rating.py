@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import write_into
 from tollcheck.grading.batches import asked_of, label
-from tollcheck.grading.files import append, read_table, write
+from tollcheck.grading.files import append, read_table
 from tollcheck.grading.record import SCORE_COLUMNS, Item, Record, Values, as_cell, require, values_in
 
 _COLUMNS = ("rater", "batch", "model", "context", "dispatched_by", "written_at", "person")
@@ -52,7 +53,7 @@ def take(record: Record, rater: Rater, batches: Mapping[str, Values]) -> None:
     rows = [(rater.role, name, rater.model, rater.context, "tollcheck grade", now, rater.person) for name in batches]
     said = [[as_cell(cell.encode(errors="replace").decode()) for cell in row] for row in rows]
     append(record.folder / "raters.tsv", _COLUMNS, said)
-    write(record.folder, {f"scores-{rater.role}.tsv": record.as_scores(scores)})
+    write_into(record.folder, {f"scores-{rater.role}.tsv": record.as_scores(scores)})
 
 
 def check_open(record: Record, role: str) -> None:

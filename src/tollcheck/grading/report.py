@@ -3,12 +3,11 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
+from tollcheck.disk.writing import write_into
 from tollcheck.grading.figures import THRESHOLDS, Figures, figures, flagged, strata_of
-from tollcheck.grading.files import write
 from tollcheck.grading.limits import Decision, how_drawn, what_it_decides, who_rated
 from tollcheck.grading.record import Record, require
+from tollcheck.report.json_text import as_json
 from tollcheck.report.table import in_columns
 from tollcheck.report.wording import counted, printable
 from tollcheck.sources.formats.blobs import read_blob
@@ -25,7 +24,7 @@ def report(record: Record, format_: str, decision: Decision) -> str:
     digests = {name: hashlib.sha256(read_blob(record.folder / name).data).hexdigest() for name in _INPUTS}
     if format_ == "json":
         document = {"rows": rows, "missing": missing, "sha256": digests, "format_version": 1}
-        return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+        return as_json(document)
     lines = ["Blind grade of the finder", "", *(f"SHA-256 of {name}: {each}" for name, each in digests.items())]
     for stratum, prompts in strata_of(record).items():
         size = counted(len(prompts), "query", "queries")
@@ -33,7 +32,7 @@ def report(record: Record, format_: str, decision: Decision) -> str:
         lines += _table([row for row in rows if row.stratum == stratum]) if prompts else []
     limits = (*who_rated(record, values), *how_drawn(record), *what_it_decides(record, rows, decision))
     text = printable([*lines, "", "What the figures cannot say", *(f"- {each}" for each in limits)])
-    write(record.folder, {"grade.txt": text})
+    write_into(record.folder, {"grade.txt": text})
     return text
 
 

@@ -8,8 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from tollcheck.core.errors import GateError, InputError
+from tollcheck.disk.writing import write_new_folder
 from tollcheck.dossier.evidence.bundle import digest
-from tollcheck.dossier.files import FORMAT_VERSION, as_json, read_json, shaped, write_new_folder
+from tollcheck.dossier.files import FORMAT_VERSION, read_json, shaped
 from tollcheck.ledger.aliases import KEY_FILE, Key, aliases, is_alias
 from tollcheck.ledger.cells import Arm, Cell, Defect, read_cells
 from tollcheck.ledger.figures import report_of
@@ -17,6 +18,7 @@ from tollcheck.ledger.reading import read_ledger
 from tollcheck.ledger.rows import CELLS_FILE, JSON_FILE, REDO, Row, ledger_files
 from tollcheck.ledger.scrubbing import Scrubber
 from tollcheck.ledger.tables import result_files
+from tollcheck.report.json_text import as_json
 from tollcheck.sources.formats.blobs import read_blob
 
 RECORD_FILE, DICTIONARY_FILE = "release.json", "DATA-DICTIONARY.md"
@@ -63,7 +65,7 @@ def release(rows: Sequence[Row], folder: Path, controls: list[str], redo_cost: f
     files[DICTIONARY_FILE] = Path(__file__).with_name("data-dictionary.md").read_text("utf-8")
     hashes = {name: digest(files[name].encode()) for name in (JSON_FILE, CELLS_FILE)}
     files[RECORD_FILE] = as_json(Record(controls, redo_cost, hashes))
-    write_new_folder(out, {name: text.encode() for name, text in files.items()})
+    write_new_folder(out, files)
 
 
 def _reduced(arm: Arm, scrubber: Scrubber, key: Key) -> Arm:

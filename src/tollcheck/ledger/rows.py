@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from tollcheck.dossier.files import FORMAT_VERSION, as_json
+from tollcheck.dossier.files import FORMAT_VERSION
+from tollcheck.report.json_text import as_json
 
 JSON_FILE, CSV_FILE, CELLS_FILE = "LEDGER.json", "LEDGER.csv", "defects-all-cells.json"
 CONTROL, CANDIDATE, REDO = "current", "new", "REDO-"

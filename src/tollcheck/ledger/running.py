@@ -9,12 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import write_new_folder, write_over
 from tollcheck.dossier.claims import dossier_of
 from tollcheck.dossier.detector import Result
 from tollcheck.dossier.evidence.bundle import Bundle, digest, open_bundle
 from tollcheck.dossier.evidence.freezing import freeze
 from tollcheck.dossier.evidence.listing import read_listing
-from tollcheck.dossier.files import FORMAT_VERSION, as_json, read_json, shaped, write_new_folder, write_over
+from tollcheck.dossier.files import FORMAT_VERSION, read_json, shaped
 from tollcheck.dossier.gate import check
 from tollcheck.dossier.rubric import Rubric, read_rubric, score
 from tollcheck.dossier.urls import host_of
@@ -23,6 +24,7 @@ from tollcheck.dossier.writing.configs import EXTRACTIVE, Config, Plan, Vendor
 from tollcheck.ledger.aliases import KEY_FILE, Key, Known, aliases
 from tollcheck.ledger.cells import Cell, arm_of
 from tollcheck.ledger.rows import CANDIDATE, CELLS_FILE, CONTROL, JSON_FILE, REDO, Row, ledger_files
+from tollcheck.report.json_text import as_json
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from tollcheck.disk.writing import write_new_folder, write_over
 from tollcheck.dossier.evidence.freezing import freeze
 from tollcheck.dossier.evidence.listing import read_listing
-from tollcheck.dossier.files import as_json, write_new_folder, write_over
 from tollcheck.dossier.page import as_html, page_of
 from tollcheck.dossier.rubric import read_rubric
 from tollcheck.dossier.writing.building import Builder, document, standing
 from tollcheck.dossier.writing.configs import Config, read_plan
+from tollcheck.report.json_text import as_json
 
 _HERE = Path(__file__).parent
 _PARTS = {_HERE / "example": "", _HERE.parent / "demo/ashcombe": "ashcombe/periods/"}

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from tollcheck.core.quantities import exact
 from tollcheck.core.results import Reconciliation
 from tollcheck.report.gate import check_before_publishing
+from tollcheck.report.json_text import as_json
 from tollcheck.report.machine import FORMAT_VERSION, Json, number
 from tollcheck.report.table import in_columns
 from tollcheck.report.wording import counted, figure, per_cent, printable
@@ -24,8 +23,8 @@ def render_trend(result: Reconciliation, format: str) -> str:
         check_before_publishing(result)
         found = trends(result.statements)
         if format == "json":
-            document = {"format_version": FORMAT_VERSION, "processors": [_as_json(each) for each in found]}
-            return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+            document = {"format_version": FORMAT_VERSION, "processors": [_processor(each) for each in found]}
+            return as_json(document)
         return printable([*(line for each in found for line in _as_lines(each)), *_KEY * bool(found)])
 
 
@@ -52,7 +51,7 @@ def _row(each: Figures) -> tuple[str, ...]:
     )
 
 
-def _as_json(trend: Trend) -> Json:
+def _processor(trend: Trend) -> Json:
     return {
         "processor": trend.processor or None,
         "unit": trend.unit,

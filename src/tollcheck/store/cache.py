@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+from tollcheck.core.errors import InputError
 from tollcheck.disk.homes import cache_folder
+from tollcheck.disk.writing import write_over
 from tollcheck.store.reading import ReadMonth
 
 _SECONDS_KEPT_UNUSED = 90 * 24 * 3600
@@ -41,12 +42,10 @@ class Readings:
         """Not one with a file that was not read: the cause may pass."""
         if month.paperwork.unread:
             return
-        with suppress(OSError, pickle.PicklingError):
+        with suppress(OSError, InputError, pickle.PicklingError):
             path, data = self._path(digests), pickle.dumps(month, pickle.HIGHEST_PROTOCOL)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=self._folder) as aside:
-                Path(aside, "entry").write_bytes(_seal(path, data) + b"\n" + data)
-                Path(aside, "entry").replace(path)
+            write_over(path, _seal(path, data) + b"\n" + data)
 
     def forget_unused(self) -> None:
         for path in self._folder.glob("*.read"):

@@ -11,8 +11,9 @@ import msgspec
 from tollcheck.core.errors import GateError, InputError
 from tollcheck.dossier.claims import Tag
 from tollcheck.dossier.evidence.prose import Prose
-from tollcheck.dossier.files import FORMAT_VERSION, as_json
+from tollcheck.dossier.files import FORMAT_VERSION
 from tollcheck.dossier.urls import canonical, is_within
+from tollcheck.report.json_text import as_json
 from tollcheck.sources.notes import is_system_file, walk
 
 MANIFEST, SEAL = "manifest.json", "manifest.sha256"

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 from tollcheck.core.errors import GateError, InputError
+from tollcheck.disk.writing import write_into, writing
 from tollcheck.evaluation.corpus.labels import disagreements
 from tollcheck.evaluation.corpus.plan import SHAPES, Plan, key_of, plan
 from tollcheck.evaluation.corpus.text import contract_of, packet_of, weight_line
@@ -37,12 +38,8 @@ def _plans(seed: int, times: int, small: bool) -> Iterator[Plan]:
 
 def _write(folder: Path, files: dict[str, str]) -> None:
     """A folder that holds anything but this same corpus is left alone."""
-    try:
+    with writing(folder, "folder"):
         for path in sorted(folder.iterdir()) if folder.exists() else ():
             if path.is_file() and path.name[0] != "." and path.read_bytes() != files.get(path.name, "").encode():
                 raise InputError(str(path), "the folder holds other files", "Name a new folder; nothing was written.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_bytes(text.encode())
-    except OSError as error:
-        raise InputError(str(folder), f"the folder cannot be written: {error.strerror}", "Name another.") from error
+    write_into(folder, files)
