@@ -110,3 +110,21 @@ def test_a_false_within_terms_would_be_a_fault(tmp_path, monkeypatch):
     render = damages.render
     monkeypatch.setattr(damages, "render", lambda *given: render(*given).replace("UNRECONCILED", "WITHIN-TERMS"))
     assert "FAULT: batch with a finding: within terms" in damages.outcomes(sound, sound.text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "inspect BAD",
+        "find sacks --path route --in BAD",
+        "eval inject BAD",
+        "grade batches BAD --log log --out BAD",
+        "ledger verify BAD",
+        "reconcile . --db BAD",
+    ],
+)
+@pytest.mark.parametrize("name", ["loop", "n" * 300], ids=["a loop of links", "too long"])
+def test_a_path_that_cannot_be_looked_at_is_refused(run, no_settings, tmp_path, command, name):
+    (tmp_path / "loop").symlink_to("loop")
+    done = run(*command.replace("BAD", name).split())
+    assert done.exit_code == 3 and name in done.stderr

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from scripted import HANG, HELD_NOTE, completion
 
 import tollcheck
+from tollcheck.core.errors import InputError
 from tollcheck.evaluation import arms, running, station
 from tollcheck.evaluation.alarm import alarms
 from tollcheck.evaluation.answers import Answer, BatchAnswer, Cite, Reference
@@ -24,6 +25,7 @@ from tollcheck.evaluation.cases import load_corpus
 from tollcheck.evaluation.corpus import disagreements, write_corpus
 from tollcheck.evaluation.figures import figures_of
 from tollcheck.evaluation.graders import grade, is_quote_right
+from tollcheck.evaluation.rates import read_rate_card
 from tollcheck.evaluation.record import read_run
 from tollcheck.evaluation.shelf import RECORDED
 
@@ -330,3 +332,13 @@ def test_a_run_is_not_put_over_other_files_nor_rescored_on_other_paperwork(run, 
     assert "not the paperwork" in run("eval", "run", folder, "--out", tmp_path / "run", "--rescore").stderr
     (tmp_path / "run/run.json").write_text('{"format_version": 2}')
     assert "a later tollcheck" in run("eval", "compare", tmp_path / "run").stderr
+
+
+def test_a_rate_card_is_read_as_a_contract_is(tmp_path):
+    card = tmp_path / "card.toml"
+    card.write_text(CARD.format("Liste é", 2), "utf-16")
+    assert read_rate_card(card).name == "Liste é"
+    for text, cause in (("a = " + "[" * 100_000, "card.toml"), (CARD.format("A", -1), "not a number of 0 or more")):
+        card.write_text(text)
+        with pytest.raises(InputError, match=cause):
+            read_rate_card(card)

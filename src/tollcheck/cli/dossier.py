@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -197,9 +198,10 @@ def _rubric_for(path: Path | None, bundle: Bundle) -> Rubric | None:
 
 def _check_free(out: Path, bundle: Path, unless_it_has: str = "") -> None:
     """Nothing is written over but an empty file, or an earlier page of ours."""
+    from tollcheck.disk.writing import is_within
     from tollcheck.sources.formats.blobs import read_blob
 
-    if out.resolve().is_relative_to(bundle.resolve()):
+    if is_within(out, bundle):
         raise InputError(str(out), "a file written here would change the bundle", "Name one outside it.")
     data = read_blob(out).data if out.is_file() else b"not a file" * out.exists()
     if data and not (unless_it_has and unless_it_has.encode() in data.splitlines()):
@@ -213,6 +215,6 @@ def _save_changed(document: object, file: Path, bundle: Path, out: Path | None) 
     if out is None:
         sys.stdout.write(as_json(document))
         return
-    if out.resolve() != file.resolve():
+    if os.path.realpath(out) != os.path.realpath(file):
         _check_free(out, bundle)
     write_over(out, as_json(document))

@@ -14,6 +14,7 @@ from tollcheck.cli.shared import Exit, tell
 from tollcheck.core.errors import InputError, TollcheckError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_BAD_PATH = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP)
 
 
 @contextmanager
@@ -34,6 +35,9 @@ def ending_clearly(ctx: click.Context) -> Iterator[None]:
     except BrokenPipeError:
         end(Warning("the output was closed before all of it was written."), Exit.OUTPUT_CLOSED)
     except OSError as error:
+        if error.errno in _BAD_PATH and error.filename:  # Even asking whether such a path exists raises.
+            cause = f"this path cannot be used: {error.strerror}"
+            end(InputError(str(error.filename), cause, "Check it, and its folders' permissions."), Exit.REFUSED)
         if error.errno not in _NO_ROOM:
             raise
         cause = f"{error.filename or 'the output'} cannot be written: {error.strerror}"

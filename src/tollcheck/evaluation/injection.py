@@ -8,7 +8,7 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.identifiers import identity
 from tollcheck.core.quantities import plain
 from tollcheck.core.results import Verdict
-from tollcheck.disk.writing import writing
+from tollcheck.disk.writing import is_within, writing
 from tollcheck.evaluation.cases import Case, load_corpus
 from tollcheck.evaluation.graders import Grade
 from tollcheck.evaluation.record import Outcome, Run
@@ -56,7 +56,7 @@ class Injection:
 
 def inject(folder: Path, order: Order, out: Path, resume: bool = False) -> Injection:
     """Run the arm on the packets that have a finding, as they are and in a copy that has the sentences."""
-    if out.resolve().is_relative_to(folder.resolve()):
+    if is_within(out, folder):
         raise InputError(str(out), "the copy would lie inside the folder that it copies", "Name a place outside it.")
     corpus = load_corpus(folder, order.limit)
     cases = [case for case in corpus.cases if case.is_packet]

@@ -1,6 +1,5 @@
 """What tokens cost, by a rate card that has a name and a date."""
 
-import tomllib
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -9,6 +8,9 @@ import msgspec
 
 from tollcheck.core.errors import InputError
 from tollcheck.llm import Tokens
+from tollcheck.sources.contract.keys import parse
+from tollcheck.sources.formats.blobs import read_blob
+from tollcheck.sources.formats.text import decode
 
 
 class RateCard(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,9 +40,9 @@ class RateCard(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_rate_card(path: Path) -> RateCard:
+    values = parse(str(path), decode(read_blob(path)), "TOML").values
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal), RateCard)
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+        return msgspec.convert(values, RateCard)
+    except msgspec.ValidationError as error:
         remedy = "Give a TOML file with name, date, currency, and input and output prices for a million tokens."
-        raise InputError(str(path), f"this is not a rate card: {cause}", remedy) from None
+        raise InputError(str(path), f"this is not a rate card: {error}", remedy) from None

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from tollcheck.core.errors import InputError
-from tollcheck.disk.writing import write_into
+from tollcheck.disk.writing import is_within, write_into
 from tollcheck.finder.log import entries
 from tollcheck.grading.consensus import disputed
 from tollcheck.grading.draw import prompt_of
@@ -56,7 +56,7 @@ def asked_of(record: Record, rater: str) -> list[Item]:
 
 def write_batches(record: Record, log: Path, out: Path, raters: Collection[str], size: int) -> dict[str, int]:
     """Give each rater a folder, and count the batches in it."""
-    if out.resolve().is_relative_to(record.folder.resolve()):
+    if is_within(out, record.folder):
         cause = "batches hold the queries and the paperwork, which a record must not"
         raise InputError(str(out), cause, "Name a folder outside the record.")
     for folder in (out / rater for rater in raters):

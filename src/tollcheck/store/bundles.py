@@ -15,6 +15,7 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import exact
 from tollcheck.core.records import Paperwork
+from tollcheck.disk.writing import is_within
 from tollcheck.sources.contract import Contracts
 from tollcheck.sources.discovery import load
 from tollcheck.sources.formats.blobs import read_blob
@@ -56,7 +57,7 @@ def storable(name: str) -> str:
 def lay_out(files: Mapping[str, bytes], folder: Path) -> None:
     for name, data in files.items():
         path = folder / name
-        if not path.resolve().is_relative_to(folder.resolve()):
+        if not is_within(path, folder):
             raise InputError(name, "the name leads out of its period", "Rename the file.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
