@@ -12,6 +12,7 @@ from test_mail import mail
 from workbooks import xlsx
 
 import tollcheck
+from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
 from tollcheck.core.results import Status
 from tollcheck.finder.archive import index_file, opened
@@ -195,6 +196,14 @@ def test_a_model_can_come_from_a_folder(tmp_path, models, monkeypatch):
         (tmp_path / Path(name).name).symlink_to(model_file(EMBED_MODEL, [name]))
     monkeypatch.setenv("EMBED_MODEL", str(tmp_path))
     assert Models().embedder.digest == digest
+
+
+def test_the_reranker_is_named_as_any_setting_is(models, no_settings, tmp_path):
+    from tollcheck.finder.models import Reranker
+
+    (tmp_path / ".env").write_text("TOLLCHECK_RERANK_MODEL=./absent\n")
+    with pytest.raises(InputError, match="absent: there is no such folder"):
+        Reranker()
 
 
 @pytest.mark.parametrize("lacking", ["library", "model"])

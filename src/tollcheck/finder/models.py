@@ -69,7 +69,7 @@ class Embedder(_Model):
 
 class Reranker(_Model):
     def __init__(self) -> None:
-        name = os.environ.get("RERANK_MODEL") or RERANK_MODEL
+        name = setting("RERANK_MODEL") or RERANK_MODEL
         super().__init__(name, (_SAFETENSORS, *_ONNX), 1, "a cross-encoder with one score")
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
