@@ -10,8 +10,13 @@ from click.testing import CliRunner
 from dossiers import copying, model
 
 from tollcheck.cli import main
+from tollcheck.core.errors import InputError
 from tollcheck.ledger.aliases import aliases
+from tollcheck.ledger.cells import Cell, read_cells
+from tollcheck.ledger.reading import read_ledger
+from tollcheck.ledger.rows import CELLS_FILE, as_csv
 from tollcheck.ledger.scrubbing import Scrubber
+from tollcheck.report.json_text import as_json
 
 TABLE = """vendor_anon,cohort,config,claims,hallucinations,mistags,gate_blocked,gold,cost_usd
 Ulmbach,mills,current,10,5,1,False,60,1.5
@@ -168,3 +173,17 @@ def test_verify_fails_when_one_figure_of_any_file_is_changed(example, run, tmp_p
         verified = run("ledger", "verify", copy)
         assert (verified.exit_code, path.name in verified.stdout) == (1, True)
         path.write_bytes(data)
+
+
+def test_a_formula_behind_a_space_stays_text_and_is_read_back(tmp_path):
+    text = as_csv(("vendor_anon", "config", "claims", "hallucinations"), [("V-1", " =1+1", 2, 0)])
+    (tmp_path / "LEDGER.csv").write_text(text)
+    assert "V-1,' =1+1,2,0" in text
+    assert [row.config for row in read_ledger(tmp_path / "LEDGER.csv")] == ["=1+1"]
+
+
+def test_cells_of_a_later_format_are_refused(tmp_path):
+    cell = Cell("V-1", "mills", None, "current", 1, {}, format_version=2)
+    (tmp_path / CELLS_FILE).write_text(as_json([cell]))
+    with pytest.raises(InputError, match="format_version is not 1"):
+        read_cells(tmp_path)

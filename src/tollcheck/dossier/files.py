@@ -47,7 +47,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def shaped(value: Any, shape: type[Shape], path: Path, page: str = "dossiers") -> Shape:
-    if isinstance(value, dict) and value.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    records = value if isinstance(value, list) else [value]
+    if any(each.get("format_version", FORMAT_VERSION) != FORMAT_VERSION for each in records if isinstance(each, dict)):
         raise InputError(str(path), f"format_version is not {FORMAT_VERSION}", "Upgrade tollcheck to read this file.")
     try:
         return msgspec.convert(value, shape, strict=False)

@@ -122,7 +122,7 @@ def _decimal_mark(records: Sequence[_Record]) -> str:
 def _row(record: _Record, mark: str) -> Row:
     given = {name: value for name, value in record.cells.items() if value is not None and str(value).strip()}
     fields: dict[str, Any] = {
-        name: re.sub(r"^'(?=[-=+@])", "", str(given[name]).strip()) for name in _TEXTS if name in given
+        name: re.sub(r"^'\s*(?=[-=+@])", "", str(given[name]).strip()) for name in _TEXTS if name in given
     }
     given = {name: value for name, value in given.items() if str(value).strip().lower() not in _EMPTY}
     fields |= {name: _count(record, name, mark) for name in _COUNTS if name in given}

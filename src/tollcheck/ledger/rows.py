@@ -9,6 +9,7 @@ import msgspec
 
 from tollcheck.dossier.files import FORMAT_VERSION
 from tollcheck.report.json_text import as_json
+from tollcheck.report.spreadsheet import never_a_formula
 
 JSON_FILE, CSV_FILE, CELLS_FILE = "LEDGER.json", "LEDGER.csv", "defects-all-cells.json"
 CONTROL, CANDIDATE, REDO = "current", "new", "REDO-"
@@ -57,7 +58,6 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
 
 
 CSV_COLUMNS = Row.__struct_fields__[: Row.__struct_fields__.index("arm")]
-_LIKE_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -67,10 +67,9 @@ def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, bool):
         return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and value.startswith(_LIKE_A_FORMULA) else value
+    return never_a_formula(value) if isinstance(value, str) else value
 
 
 def ledger_files(rows: Sequence[Row]) -> dict[str, str]:

@@ -43,7 +43,7 @@ class Csv(Layout):
         return observation.text
 
     def listed(self, observations: Sequence[str]) -> str:
-        return _cells([_as_text(" | ".join(observations))]) if observations else ""
+        return _cells([never_a_formula(" | ".join(observations))]) if observations else ""
 
     def framed(self, statements: Sequence[Rendered], refused: Sequence[InputError]) -> Iterator[str]:
         yield _cells((*_HEADER, *_LISTS)) + _ROW_END
@@ -56,7 +56,7 @@ def _cells(cells: Iterable[object]) -> str:
     return text.getvalue().removesuffix(_ROW_END)
 
 
-def _as_text(cell: str) -> str:
+def never_a_formula(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
 
@@ -75,11 +75,11 @@ def _row(statement: StatementResult, batch: Batch) -> list[object]:
     held = [f"{each.ref}: {why_held(each.held)}" for each in batch.movements if each.held]
     without_note = [each.ref for each in batch.movements if each.status is Status.NO_NOTE]
     return [
-        *map(_as_text, (statement.statement_id, batch.batch_id, batch.verdict or "", statement.unit)),
+        *map(never_a_formula, (statement.statement_id, batch.batch_id, batch.verdict or "", statement.unit)),
         *("" if figure is None else plain(figure) for figure in figures),
         batch.yield_bp,
         "yes" * statement.is_provisional(batch),
-        _as_text(statement.processor),
+        never_a_formula(statement.processor),
         " ".join(statement.options),
-        *(_as_text(" | ".join(each)) for each in (cites, held, without_note)),
+        *(never_a_formula(" | ".join(each)) for each in (cites, held, without_note)),
     ]
