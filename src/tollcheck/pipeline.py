@@ -39,15 +39,6 @@ class _Found(Struct, frozen=True):
         return load(self.path, self.contract, self.contracts, self.scan_progress)
 
 
-class AlreadyRead(Struct, frozen=True):
-    """The loader of a period that is to be counted again, as it was read."""
-
-    month: Month
-
-    def __call__(self) -> Paperwork:
-        return self.month.paperwork
-
-
 def reconcile(
     *paths: AnyPath,
     contract: AnyPath | None = None,
@@ -130,10 +121,7 @@ def run(
     with exact():
         for done, loader in enumerate(loaders, 1):
             try:
-                if isinstance(loader, AlreadyRead):
-                    months.append(loader.month)
-                else:
-                    months.append(read(loader()) if read else Month(loader(), review))
+                months.append(read(loader()) if read else Month(loader(), review))
             except InputError as error:
                 refused.append(error)
             if progress:

@@ -159,12 +159,14 @@ def _from_disk(
     paths: Sequence[Path], contract: Path | None, db: Path | None, statement_id: str | None, processor: str | None
 ) -> tuple[Reviewed, Iterable[Paperwork]]:
     from tollcheck import pipeline
-    from tollcheck.store.applying import read_again, reconcile_with
+    from tollcheck.store.applying import StoredDecisions, read_again
     from tollcheck.store.database import Store
 
-    result, periods = reconcile_with(Store(db) if db else None, pipeline.loaders(paths, contract, scans()))
+    people = StoredDecisions(Store(db) if db else None)
+    result = pipeline.run(pipeline.loaders(paths, contract, scans()), people, read=people.read)
     for error in result.refused:
         raise error
+    periods = people.periods_of(result)
     named = [(each.statement.statement_id, each.statement.processor) for each in periods]
     period = periods[_chosen(named, statement_id, processor)]
     return period, read_again(period, periods, contract)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from tollcheck.cli.shared import PATH, Exit
+from tollcheck.cli.shared import PATH, Exit, say
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,12 +28,6 @@ _changed = click.option(
 table_or_json = click.option(
     "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
 )
-
-
-def say(lines: Iterable[str], err: bool = True) -> None:
-    from tollcheck.report.wording import printable
-
-    click.echo(printable(lines), err=err, nl=False)
 
 
 @click.group()

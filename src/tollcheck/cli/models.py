@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from tollcheck.cli.shared import say
+
 if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
     from tollcheck.months import Review
-    from tollcheck.pipeline import Loader, Progress
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -30,34 +30,29 @@ def second_reader_options(command: Command) -> Command:
 
 
 def run_with_model(
-    loaders: Sequence[Loader],
+    run: Callable[[Review], Reconciliation],
     people: Review,
-    progress: Progress | None,
-    archive: Path | None,
     *,
     model: str | None,
     trust_model: bool,
     base_url: str | None,
     provider: str | None,
 ) -> Reconciliation:
-    """The pipeline, with the second reader only if a flag asks for it: a setting alone never sends a note away."""
-    from tollcheck import pipeline
-
+    """The second reader takes part only if a flag asks for it: a setting alone never sends a note away."""
     if model is None:
         if trust_model or base_url or provider:
             raise click.UsageError("--trust-model, --base-url and --provider need --model.")
-        return pipeline.run(loaders, people, progress, archive)
+        return run(people)
 
     from tollcheck.llm import Client, Settings
-    from tollcheck.report.wording import counted, printable
+    from tollcheck.report.wording import counted
     from tollcheck.second_reader import SecondReader
 
     settings = Settings.load(model=model, base_url=base_url, provider=provider)
     second = SecondReader(Client(settings), settings.model, trust_model, people)
-    result = second.with_proposals(pipeline.run(loaders, second, progress, archive))
+    result = second.with_proposals(run(second))
     failures = Counter(each.why for each in second.proposals.values() if each.quantity is None)
-    lines = (f"tollcheck: no proposal for {counted(count, 'held note')}: {why}" for why, count in failures.items())
-    click.echo(printable(lines), err=True, nl=False)
+    say(f"tollcheck: no proposal for {counted(count, 'held note')}: {why}" for why, count in failures.items())
     return result
 
 

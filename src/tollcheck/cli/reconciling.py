@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -111,24 +112,18 @@ def _with_others(
     loaders: Sequence[Loader], db: Path | None, archive: Path | None, model: dict[str, Any]
 ) -> Reconciliation:
     """Reviewers, a model and an archive each need all the statements in one process. People come before the model."""
+    from tollcheck import pipeline
     from tollcheck.months import Review
 
+    run = partial(pipeline.run, loaders, progress=Progress("statements"), archive=archive)
     if db is None:
-        return run_with_model(loaders, Review(), Progress("statements"), archive, **model)
+        return run_with_model(run, Review(), **model)
 
-    from msgspec.structs import replace
-
-    from tollcheck.pipeline import AlreadyRead
-    from tollcheck.store.applying import reconcile_with
+    from tollcheck.store.applying import StoredDecisions
     from tollcheck.store.database import Store
-    from tollcheck.store.review import Decisions
 
-    decided, periods = reconcile_with(Store(db), loaders, Progress("statements"))
-    for period in periods:
+    people = StoredDecisions(Store(db))
+    result = run_with_model(partial(run, read=people.read), people, **model)
+    for period in people.periods_of(result):
         board.tell_reopened(period)
-    if archive is None and all(each in (None, False) for each in model.values()):
-        return decided
-    people = Decisions()
-    read = [AlreadyRead(people.enter(period.docket)) for period in periods]
-    result = run_with_model(read, people, None, archive, **model)
-    return replace(result, refused=(*decided.refused, *result.refused))
+    return result

@@ -45,11 +45,15 @@ def scans() -> Progress:
     return Progress("scanned pages")
 
 
-def tell(error: Exception) -> None:
+def say(lines: Iterable[str], err: bool = True) -> None:
     from tollcheck.report.wording import printable
 
+    click.echo(printable(lines), err=err, nl=False)
+
+
+def tell(error: Exception) -> None:
     with suppress(OSError):
-        click.echo(printable(f"tollcheck: {error}".split("\n")), err=True, nl=False)
+        say(f"tollcheck: {error}".split("\n"))
 
 
 def finish(result: Reconciliation, text: str, strict: bool = False) -> NoReturn:

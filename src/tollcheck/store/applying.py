@@ -5,7 +5,6 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from tollcheck import pipeline
 from tollcheck.core.records import Paperwork
 from tollcheck.core.results import Reconciliation
 from tollcheck.sources.contract import Contracts
@@ -18,19 +17,22 @@ from tollcheck.store.review import Decisions, Docket
 from tollcheck.store.reviewed import Reviewed
 
 
-def reconcile_with(
-    store: Store | None, loaders: Sequence[pipeline.Loader], progress: pipeline.Progress | None = None
-) -> tuple[Reconciliation, list[Reviewed]]:
-    review, periods = Decisions(), store.periods() if store else []
-    digest_of = cache(lambda file: sha256(read_blob(Path(file)).data).hexdigest())
+class StoredDecisions(Decisions):
+    """The review for `pipeline.run`, which must be given its `read` too. With no store, nothing is decided."""
 
-    def with_decisions(paperwork: Paperwork) -> ReadMonth:
+    def __init__(self, store: Store | None) -> None:
+        super().__init__()
+        self._store, self._periods = store, store.periods() if store else []
+        self._digest_of = cache(lambda file: sha256(read_blob(Path(file)).data).hexdigest())
+
+    def read(self, paperwork: Paperwork) -> ReadMonth:
         month = ReadMonth(paperwork)
-        stored = stored_as(month, periods)
-        return review.enter(Docket(month, store.decisions(stored.period_id) if store and stored else (), digest_of))
+        stored = stored_as(month, self._periods)
+        history = self._store.decisions(stored.period_id) if self._store and stored else ()
+        return self.enter(Docket(month, history, self._digest_of))
 
-    result = pipeline.run(loaders, review, progress, read=with_decisions)
-    return result, [Reviewed(each, review.docket_of(each)) for each in result.statements]
+    def periods_of(self, result: Reconciliation) -> list[Reviewed]:
+        return [Reviewed(each, self.docket_of(each)) for each in result.statements]
 
 
 def read_again(period: Reviewed, periods: Sequence[Reviewed], contract: Path | None) -> Iterator[Paperwork]:
