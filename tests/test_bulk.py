@@ -164,7 +164,7 @@ def test_a_small_run_starts_no_workers_and_loads_no_other_command(tmp_path):
     folder = write_packets(tmp_path, A=packet_text("A").replace("NOTE DN-11", "NOTE DN-17"))
     loaded = loaded_by("from tollcheck.cli import main; main()", "reconcile", folder, "--format", "answer")
     assert "tollcheck.report.machine" in loaded
-    unwanted = ("workers", "bulk", "finder", "store", "cli.grading", "cli.evaluation", "report.table")
+    unwanted = ("workers", "bulk", "finder", "store", "cli.board", "cli.grading", "cli.evaluation", "report.table")
     assert not loaded & {"multiprocessing", *(f"tollcheck.{name}" for name in unwanted)}
 
 

@@ -1,9 +1,9 @@
-"""The commands of the review board: serve it, export from it, and apply its decisions."""
+"""The `serve` command."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -13,18 +13,14 @@ import click
 from tollcheck.cli import board_settings
 from tollcheck.cli.finding import finder_options
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, Exit, contract_option, scans, tell
+from tollcheck.cli.shared import PATH, Exit, scans, tell
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
-    from tollcheck.core.records import Paperwork
     from tollcheck.store.desk import Desk
-    from tollcheck.store.reviewed import Reviewed
     from tollcheck.store.versions import Version
 
-_FORMAT_BY_ENDING = {".xlsx": "xlsx", ".html": "html", ".htm": "html", ".txt": "query"}
 
-decisions_option = click.option("--db", type=PATH, metavar="FILE", help="Apply the decisions in a board's database.")
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="The board's port: by default 8740, or any that is free."
 )
@@ -112,89 +108,3 @@ def _tell_left_behind(desk: Desk, version: Version, known: set[int]) -> None:
     if left := [name for name, digest in desk.store.files(before).items() if digest not in kept]:
         changed = f"{version.statement_id} is now version {version.number}, as it is on the disk"
         tell(Warning(f"{changed}. These files count no more, and stay in version {before.number}: {', '.join(left)}"))
-
-
-def tell_reopened(period: Reviewed) -> None:
-    for each in period.reopened:
-        about = f"{period.statement.statement_id}, {each.subject.ref or each.subject.batch_id}"
-        tell(Warning(f"{about}: decision {each.id} is not applied, because what it saw has changed"))
-
-
-@click.command()
-@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@click.option("--to", type=PATH, required=True, metavar="FILE", help="A new file, ending in .xlsx, .html or .txt.")
-@decisions_option
-@contract_option
-@click.option("--id", "statement_id", metavar="ID", help="The statement, if there are several.")
-@click.option("--processor", metavar="NAME", help="Its processor, if several have that id.")
-def export(
-    paths: tuple[Path, ...],
-    to: Path,
-    db: Path | None,
-    contract: Path | None,
-    statement_id: str | None,
-    processor: str | None,
-) -> None:
-    """Write one period's workbook (.xlsx), report (.html) or draft query (.txt).
-
-    The period is read from PATH or, with no PATH, from the database.
-    """
-    from tollcheck.disk.writing import write_new
-    from tollcheck.report.export import export as rendered
-
-    if to.suffix.lower() not in _FORMAT_BY_ENDING:
-        raise click.UsageError("--to must end in .xlsx (the workbook), .html (the report) or .txt (the query).")
-    if paths:
-        period, sources = _from_disk(paths, contract, db, statement_id, processor)
-    elif db and not contract:
-        period, sources = _from_database(db, statement_id, processor)
-    else:
-        raise click.UsageError("Give PATH, or --db without --contract.")
-    tell_reopened(period)
-    write_new(to, rendered(period, _FORMAT_BY_ENDING[to.suffix.lower()], sources))
-    click.echo(f"Wrote {click.format_filename(to)}", err=True)
-
-
-def _from_disk(
-    paths: Sequence[Path], contract: Path | None, db: Path | None, statement_id: str | None, processor: str | None
-) -> tuple[Reviewed, Iterable[Paperwork]]:
-    from tollcheck import pipeline
-    from tollcheck.store.applying import StoredDecisions, read_again
-    from tollcheck.store.database import Store
-
-    people = StoredDecisions(Store(db) if db else None)
-    result = pipeline.run(pipeline.loaders(paths, contract, scans()), people, read=people.read)
-    for error in result.refused:
-        raise error
-    periods = people.periods_of(result)
-    named = [(each.statement.statement_id, each.statement.processor) for each in periods]
-    period = periods[_chosen(named, statement_id, processor)]
-    return period, read_again(period, periods, contract)
-
-
-def _from_database(db: Path, statement_id: str | None, processor: str | None) -> tuple[Reviewed, Iterable[Paperwork]]:
-    from tollcheck.store.database import Store
-    from tollcheck.store.desk import Desk
-
-    desk = Desk(Store(db))
-    versions = desk.store.periods()
-    version = versions[_chosen([(each.statement_id, each.processor) for each in versions], statement_id, processor)]
-    period = desk.as_of(version)
-    return period, desk.sources(period)
-
-
-def _chosen(named: Sequence[tuple[str, str]], statement_id: str | None, processor: str | None) -> int:
-    from tollcheck.core.identifiers import identity
-
-    fitting = [
-        at
-        for at, own in enumerate(named)
-        if all(
-            asked is None or identity(asked) == identity(name)
-            for asked, name in zip((statement_id, processor), own, strict=True)
-        )
-    ]
-    if len(fitting) != 1:
-        there = ", ".join(repr(" of ".join(filter(None, each))) for each in named) or "none"
-        raise click.UsageError(f"Choose one statement with --id and --processor. There are: {there}.")
-    return fitting[0]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tollcheck.cli.shared import PATH, Exit, say
+from tollcheck.cli.shared import PATH, Exit, say, table_or_json
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,9 +24,6 @@ _rubric = click.option(
 )
 _changed = click.option(
     "--out", type=PATH, metavar="FILE", help="A new file, or DOSSIER.json itself.  [default: print it]"
-)
-table_or_json = click.option(
-    "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
 )
 
 

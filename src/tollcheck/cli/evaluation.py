@@ -9,16 +9,13 @@ import click
 
 from tollcheck.cli.models import Command, server_options
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, finish
+from tollcheck.cli.shared import PATH, publish, say, table_or_json
 
 if TYPE_CHECKING:
     from tollcheck.evaluation.running import Order
 
 _ARMS = click.Choice(["booked", "notes", "reader", "note-model", "packet-model", "stub"], case_sensitive=False)
 _folder = click.argument("folder", type=PATH, metavar="DIR")
-_format = click.option(
-    "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
-)
 
 
 def _order_options(command: Command) -> Command:
@@ -58,12 +55,11 @@ def corpus(folder: Path, seed: int, times: int, small: bool) -> None:
 @_folder
 @click.option("--arm", type=_ARMS, help="The way of reading to measure.")
 @click.option("--out", type=PATH, required=True, metavar="RUN", help="The folder to keep the run in.")
-@_format
+@table_or_json
 @click.option("--rescore", is_flag=True, help="Grade the answers in RUN again. No call is made.")
 @_order_options
 def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, resume: bool, **options: Any) -> None:
     """Read the packets or periods in DIR with one arm, and grade the answers against DIR/gold.jsonl."""
-    from tollcheck.core.results import Reconciliation
     from tollcheck.evaluation import running, showing
     from tollcheck.evaluation.cases import load_corpus
     from tollcheck.evaluation.comparing import compare
@@ -79,14 +75,14 @@ def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, r
         projection = read_rate_card(options["rates"]) if options["rates"] else None
         made, refused = running.rescore(folder, out, arm), ()
     text = showing.run_as_json(made, projection) if format_ == "json" else showing.as_table(compare([made]), projection)
-    finish(Reconciliation((), refused), text)
+    publish([text], refused)
 
 
 @evaluation.command()
 @_folder
 @click.option("--arm", type=_ARMS, default="reader", show_default=True)
 @click.option("--out", type=PATH, metavar="RUN", help="A folder to keep both runs and the changed packets in.")
-@_format
+@table_or_json
 @_order_options
 def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool, **options: Any) -> None:
     """Add an excuse to the processor's prose in each packet that has a finding, and count the verdicts lost."""
@@ -101,7 +97,7 @@ def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool,
 
 @evaluation.command()
 @click.argument("runs", nargs=-1, required=True, type=PATH, metavar="RUN...")
-@_format
+@table_or_json
 @click.option("--rates", type=PATH, metavar="FILE", help="Also price each run's tokens by this card, as a projection.")
 def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
     """Put runs side by side, and set each against the first."""
@@ -120,14 +116,14 @@ def key(folder: Path, db: Path | None) -> None:
     """Copy the board's periods to the new folder DIR, with a gold.jsonl of those that have been reviewed."""
     from tollcheck.disk.homes import board_database
     from tollcheck.evaluation.keying import write_test_set
-    from tollcheck.report.wording import counted, printable
+    from tollcheck.report.wording import counted
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
     made = write_test_set(Desk(Store(db or board_database())), folder)
     decided = sum(each.shape == "decided" for each in made.keys)
     summary = f"Keyed {counted(len(made.keys), 'statement')} in {folder}, {decided} with a reviewer's figure or link."
-    click.echo(printable([*(f"No key for {each}." for each in made.unkeyed), summary]), err=True, nl=False)
+    say([*(f"No key for {each}." for each in made.unkeyed), summary])
 
 
 def _order(

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, tell
+from tollcheck.cli.shared import PATH, table_or_json, tell
 
 SEARCH_PATH = click.Choice(["route", "embedding", "reranked"], case_sensitive=False)
 _MOST_TOLD = 5
@@ -39,7 +39,7 @@ def finder_options(serve: Callable[..., None]) -> Callable[..., None]:
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--in", "folder", type=PATH, required=True, metavar="DIR", help="The folder to search, at any depth.")
 @click.option("--path", type=SEARCH_PATH, help="How to search.  [default: reranked, or route without the models]")
-@click.option("--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
+@table_or_json
 @click.option("--log", type=PATH, metavar="FILE", envvar="TOLLCHECK_FIND_LOG", help="Record what every path offers.")
 def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, log: Path | None) -> None:
     """Find paperwork by a reference, even a mistyped one, or by a plain question."""

@@ -1,14 +1,54 @@
-"""Lay out a packaged period folder for the user, without writing over anything."""
+"""The commands that run or lay out a packaged period folder. They write over nothing."""
 
 import shutil
 from collections.abc import Sequence
+from contextlib import chdir
+from importlib.resources import as_file, files
 from pathlib import Path
 
+import click
+
+import tollcheck
+from tollcheck.cli import board
+from tollcheck.cli.shared import PATH, finish, format_option
 from tollcheck.core.errors import InputError
 from tollcheck.disk.writing import writing
 
 
-def copy_new(source: Path, target: Path) -> None:
+@click.command()
+@format_option
+@click.option(
+    "--copy-to", type=PATH, metavar="DIR", help="Also save the month's files in a new folder, to try things on."
+)
+@click.option("--serve", is_flag=True, help="Open the review board on several invented months.")
+@board.port_option
+@board.browser_option
+def demo(format_: str, copy_to: Path | None, serve: bool, port: int | None, no_browser: bool) -> None:
+    """Reconcile an invented month that shows each kind of finding."""
+    with as_file(files("tollcheck")) as home:
+        if copy_to:
+            _copy_new(home / "demo" / "2026-03", copy_to)
+        if serve:
+            board.serve_demo(home / "demo", port, no_browser)
+        with chdir(home):
+            result = tollcheck.reconcile(Path("demo", "2026-03"))
+    finish(result, tollcheck.render(result, format_))
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+def init(folder: Path) -> None:
+    """Lay out a period folder, with a commented contract."""
+    with as_file(files("tollcheck")) as home:
+        _copy_new(home / "blank", folder)
+    click.echo(
+        f"Laid out {folder}. Fill in contract.toml, put the processor's figures in statement.csv and movements.csv\n"
+        "and your own paperwork in notes, then run tollcheck reconcile on the folder.",
+        err=True,
+    )
+
+
+def _copy_new(source: Path, target: Path) -> None:
     names = {path.stem for path in source.iterdir() if path.is_file()}
     copies = [(path, target / path.relative_to(source)) for path in sorted(source.rglob("*")) if path.is_file()]
     with writing(target, "folder"):

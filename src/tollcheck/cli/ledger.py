@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tollcheck.cli.dossier import table_or_json
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, Exit, say, tell
+from tollcheck.cli.shared import PATH, Exit, say, table_or_json, tell
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:

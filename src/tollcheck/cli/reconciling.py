@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tollcheck.cli import board
 from tollcheck.cli.models import run_with_model, second_reader_options
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, contract_option, format_option, publish, scans
+from tollcheck.cli.shared import PATH, contract_option, decisions_option, format_option, publish, scans, tell_reopened
 
 if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
@@ -34,7 +33,7 @@ _MOST_TASKS_IN_ONE_PROCESS = 2
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-@board.decisions_option
+@decisions_option
 @second_reader_options
 def reconcile(
     paths: tuple[Path, ...],
@@ -125,5 +124,5 @@ def _with_others(
     people = StoredDecisions(Store(db))
     result = run_with_model(partial(run, read=people.read), people, **model)
     for period in people.periods_of(result):
-        board.tell_reopened(period)
+        tell_reopened(period)
     return result

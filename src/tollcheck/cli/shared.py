@@ -15,6 +15,7 @@ from tollcheck.cli.progress import Progress
 
 if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
+    from tollcheck.store.reviewed import Reviewed
 
 
 class Exit(IntEnum):
@@ -36,6 +37,10 @@ format_option = click.option(
     show_default=True,
     help="table for people; answer, json or csv for programs.",
 )
+table_or_json = click.option(
+    "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
+)
+decisions_option = click.option("--db", type=PATH, metavar="FILE", help="Apply the decisions in a board's database.")
 contract_option = click.option(
     "--contract", type=PATH, metavar="FILE", help="The contract, if not the one beside the statement."
 )
@@ -56,11 +61,17 @@ def tell(error: Exception) -> None:
         say(f"tollcheck: {error}".split("\n"))
 
 
-def finish(result: Reconciliation, text: str, strict: bool = False) -> NoReturn:
-    publish([text], result.refused, strict and any(statement.has_findings for statement in result.statements))
+def tell_reopened(period: Reviewed) -> None:
+    for each in period.reopened:
+        about = f"{period.statement.statement_id}, {each.subject.ref or each.subject.batch_id}"
+        tell(Warning(f"{about}: decision {each.id} is not applied, because what it saw has changed"))
 
 
-def publish(text: Iterable[str], refused: Sequence[Exception], fails_strict: bool) -> NoReturn:
+def finish(result: Reconciliation, text: str) -> NoReturn:
+    publish([text], result.refused)
+
+
+def publish(text: Iterable[str], refused: Sequence[Exception], fails_strict: bool = False) -> NoReturn:
     write_whole(text)
     for error in {str(error): error for error in refused}.values():
         tell(error)
