@@ -69,12 +69,12 @@ def files_in(folder):
 
 
 class Board:
-    def __init__(self, db, *paths, token=""):
+    def __init__(self, db, *paths, token="", extras=None):
         self.db, self.store = db, Store(db, may_create=True)
         self.desk = Desk(self.store)
         for path in paths:
             self.desk.add(bundle_of(path), path)
-        app = create_app(self.desk, token)
+        app = create_app(self.desk, token, extras)
         app.jinja_env.bytecode_cache = COMPILED
         self.client = app.test_client()
 

@@ -7,17 +7,18 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from test_browser import browser, downloads, see  # noqa: F401  (fixtures)
 
+from tollcheck.board.extras import Extras
+
 BOOKED = "Batch,Reference,Kind,Quantity\nA-1,DN-4271,issue,5000\nA-1,RT-21,return,170\nA-1,GR-31,output,4400\n"
 MISTYPED = "Despatch note DN-4721\nBatch A-1\nNet weight: 5000 kg\n"
 MISSING = "/periods/1/movement?batch=A-1&ref=DN-4271&kind=issue"
 
 
 @pytest.fixture
-def board(tmp_path, period, monkeypatch):
-    def made(note=MISTYPED, **settings):
-        for name, value in settings.items():
-            monkeypatch.setenv(f"TOLLCHECK_{name}", str(value))
-        return Board(tmp_path / "board.sqlite", period(movements=BOOKED, notes={"a.txt": note}))
+def board(tmp_path, period):
+    def made(note=MISTYPED, **extras):
+        folder = period(movements=BOOKED, notes={"a.txt": note})
+        return Board(tmp_path / "board.sqlite", folder, extras=Extras(**extras))
 
     return made
 
@@ -29,13 +30,14 @@ def drawn(run, tmp_path):
     return tmp_path / "record", log
 
 
-def test_linking_searching_and_rating_by_keys_alone(board, drawn, browser):  # noqa: F811
+def test_linking_searching_and_rating_by_keys_alone(board, drawn, browser, monkeypatch):  # noqa: F811
     def press(keys, until):
         ActionChains(browser).send_keys(keys).perform()
         see(browser, until)
 
     own, (record, log) = board(), drawn
-    with served("serve", "--db", own.db, "--grade", record, "--log", log) as (url, _):
+    monkeypatch.setenv("TOLLCHECK_FIND_LOG", str(log))
+    with served("serve", "--db", own.db, "--grade", record) as (url, _):
         browser.get(url + MISSING)
         assert own.batch.verdict == "UNSUPPORTED"
         press("a", until="Recorded.")
@@ -54,7 +56,7 @@ def test_a_candidate_in_the_archive_is_added_and_can_then_be_linked(board, tmp_p
     (tmp_path / "drive").mkdir()
     (tmp_path / "drive/lost.txt").write_text(MISTYPED)
     (tmp_path / "drive/wages.txt").write_text("Wages")
-    own = board(None, ARCHIVE=tmp_path / "drive")
+    own = board(None, archive=tmp_path / "drive")
     assert "In the archive lost.txt:1" in own.read("/find?q=DN-4271")
     assert own.send(own.form(MISSING, "/candidate"), file=tmp_path / "drive/wages.txt").status_code == 409
     assert "Link DN-4721" in (page := own.decide(MISSING, "/candidate")) and "Add this file" not in page
@@ -63,7 +65,7 @@ def test_a_candidate_in_the_archive_is_added_and_can_then_be_linked(board, tmp_p
 
 
 def test_the_page_of_a_missing_note_outlasts_its_archive(board, tmp_path):
-    page = board(ARCHIVE=tmp_path / "unplugged").read(MISSING)
+    page = board(archive=tmp_path / "unplugged").read(MISSING)
     assert "The archive was not searched" in page and "Link DN-4721" in page
 
 
@@ -78,7 +80,7 @@ def test_the_search_follows_a_new_version_and_shows_text_as_text(board):
 
 def test_a_whole_grade_is_rated_blind_on_the_board(board, drawn, run):
     record, log = drawn
-    own = board(GRADE=record, FIND_LOG=log)
+    own = board(grade=record, find_log=log)
     assert own.client.get("/grade/third").status_code == 409
     for role, value, name in (("a", "0", "Ada"), ("b", "1", "Bo"), ("third", "1", "Cy")):
         page = own.client.get(f"/grade/{role}")

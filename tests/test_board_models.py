@@ -12,7 +12,7 @@ from conftest import MOVEMENTS, packet_text, write_packets, write_period
 from scripted import FIRST, HELD_NOTE, KEY, MODEL, RIGHT, SECOND, reading, refusal
 from test_browser import press, see
 
-from tollcheck.cli.board_settings import extensions, port_of
+from tollcheck.cli.board import extras_of, port_of
 from tollcheck.evaluation.graders import CELLS
 
 browser, downloads = test_browser.browser, test_browser.downloads
@@ -32,9 +32,7 @@ def board_of(no_settings, monkeypatch):
     monkeypatch.setattr("tollcheck.board.proposals._PATIENCE_S", 120)
 
     def board(*paths, model=None, runs=()):
-        client = Board(Path("board.sqlite"), *paths).client
-        client.application.extensions.update(extensions(tuple(map(Path, runs)), model, None, None))
-        return client
+        return Board(Path("board.sqlite"), *paths, extras=extras_of([*map(Path, runs)], model)).client
 
     return board
 

@@ -17,11 +17,12 @@ from tollcheck.board import (
     trends,
     uploads,
 )
+from tollcheck.board.extras import Extras
 from tollcheck.core.errors import GateError, TollcheckError
 from tollcheck.store.desk import Desk
 
 
-def create_app(desk: Desk, token: str = "") -> Flask:
+def create_app(desk: Desk, token: str = "", given: Extras | None = None) -> Flask:
     """With no token it answers only to a loopback name. With one, it answers only those who have it."""
     app = Flask(__name__)
     app.config.update(
@@ -32,6 +33,7 @@ def create_app(desk: Desk, token: str = "") -> Flask:
         BOARD_REFUSED=(),
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.extensions["extras"] = given or Extras()
     guard.install(app)
     context.install(app, desk)
     finding.install(app)

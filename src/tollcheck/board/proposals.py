@@ -7,11 +7,12 @@ from functools import partial
 from queue import LifoQueue
 from threading import Lock, Thread
 
-from flask import Blueprint, abort, current_app, redirect, request
+from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import paper
 from tollcheck.board.context import period_of, subject_of, url_of
+from tollcheck.board.extras import extras
 from tollcheck.core.errors import InputError
 from tollcheck.core.proposals import Proposal
 from tollcheck.core.results import Batch, Movement
@@ -79,7 +80,7 @@ class Offer:
 @pages.app_template_global()
 def offer_for(period: Period, movement: Movement) -> Offer | None:
     """None on a board that has no model. A proposal has no sign, so a reversal is left to be typed."""
-    if not (_proposer() and movement.held and movement.note):
+    if not (extras().proposer and movement.held and movement.note):
         return None
     proposal = _ask(period, movement)
     decided = proposal and as_decision(proposal, proposal.model)
@@ -103,10 +104,5 @@ def _hold(period: Period) -> tuple[Batch, Movement]:
 
 
 def _ask(period: Period, movement: Movement, again: bool = False) -> Proposal | None:
-    proposer = _proposer() or abort(404, "This board has no model. Start it with --model.")
+    proposer = extras().proposer or abort(404, "This board has no model. Start it with --model.")
     return proposer.proposal(period, movement, again)
-
-
-def _proposer() -> Proposer | None:
-    found: Proposer | None = current_app.extensions.get("proposer")
-    return found

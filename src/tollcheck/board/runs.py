@@ -1,11 +1,11 @@
 """Evaluation runs side by side, as a whole and on one statement. Nothing here calls a model."""
 
-from flask import Blueprint, abort, current_app, render_template, request
+from flask import Blueprint, abort, render_template, request
 
+from tollcheck.board.extras import extras
 from tollcheck.evaluation import showing, side_by_side
 from tollcheck.evaluation.comparing import compare
 from tollcheck.evaluation.record import Outcome, Run
-from tollcheck.evaluation.shelf import Shelf
 
 pages = Blueprint("runs", __name__, url_prefix="/runs")
 
@@ -13,7 +13,7 @@ pages = Blueprint("runs", __name__, url_prefix="/runs")
 @pages.get("/", defaults={"name": ""})
 @pages.get("/<name>/")
 def index(name: str) -> str:
-    runs, faults = _shelf().look()
+    runs, faults = extras().shelf.look()
     beside = _beside(name, runs)
     comparison = compare(beside)
     statements = _statements(_on_one_corpus(beside))
@@ -34,7 +34,7 @@ def index(name: str) -> str:
 
 @pages.get("/<name>/statement")
 def statement(name: str) -> str:
-    runs = _on_one_corpus(_beside(name, _shelf().look()[0]))
+    runs = _on_one_corpus(_beside(name, extras().shelf.look()[0]))
     statements = _statements(runs)
     at = next((at for at, each in enumerate(statements) if each[0].name == request.args.get("id")), None)
     if at is None:
@@ -49,14 +49,9 @@ def statement(name: str) -> str:
     )
 
 
-def _shelf() -> Shelf:
-    shelf: Shelf = current_app.extensions.get("shelf") or Shelf()
-    return shelf
-
-
 def _beside(name: str, runs: dict[str, Run]) -> list[Run]:
     """The run that was asked for, or the opening pair; then every other run on the same statements."""
-    first = [runs[name]] if name in runs else [] if name else _shelf().opening(runs)
+    first = [runs[name]] if name in runs else [] if name else extras().shelf.opening(runs)
     if not first:
         abort(404, "There is no such run.")
     alike = (each for each in runs.values() if _test_set(each) == _test_set(first[0]))

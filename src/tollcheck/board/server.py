@@ -13,6 +13,7 @@ from urllib.parse import quote
 from waitress import create_server
 
 from tollcheck.board import create_app, uploads
+from tollcheck.board.extras import Extras
 from tollcheck.board.guard import is_loopback
 from tollcheck.core.errors import InputError
 from tollcheck.store.desk import Desk
@@ -24,10 +25,9 @@ _THREADS = 8
 class Server:
     """It has its port once it is made, so a port that is taken is known before any period is read."""
 
-    def __init__(self, desk: Desk, host: str, port: int | None, token: str, **extensions: object) -> None:
+    def __init__(self, desk: Desk, host: str, port: int | None, token: str, extras: Extras) -> None:
         token = token_for(host, token)
-        self._desk, self._app, self._socket = desk, create_app(desk, token), _listen(host, port)
-        self._app.extensions.update(extensions)
+        self._desk, self._app, self._socket = desk, create_app(desk, token, extras), _listen(host, port)
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}/" + (f"?token={quote(token)}" if token else "")
 

@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from tollcheck.cli import board_settings
-from tollcheck.cli.finding import finder_options
+from tollcheck.cli.models import server_options
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, Exit, scans, tell
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
+    from tollcheck.board.extras import Extras
     from tollcheck.store.desk import Desk
     from tollcheck.store.versions import Version
 
+
+_FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="The board's port: by default 8740, or any that is free."
@@ -33,8 +35,30 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @port_option
 @browser_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback asks visitors for a token.")
-@finder_options
-@board_settings.extension_options
+@click.option(
+    "--archive",
+    envvar="TOLLCHECK_ARCHIVE",
+    type=_FOLDER,
+    metavar="DIR",
+    help="Search this folder too, and look in it for missing notes.",
+)
+@click.option(
+    "--log",
+    envvar="TOLLCHECK_FIND_LOG",
+    type=PATH,
+    metavar="FILE",
+    help="Record what every path offers for each search.",
+)
+@click.option(
+    "--grade",
+    envvar="TOLLCHECK_GRADE",
+    type=_FOLDER,
+    metavar="DIR",
+    help="Offer blind rating of this record, which was drawn from --log.",
+)
+@click.option("--runs", type=PATH, multiple=True, metavar="DIR", help="Show this run, or those in it, too.")
+@click.option("--model", metavar="NAME", help="Ask this model for a proposal when a hold is opened.")
+@server_options
 def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str, **more: Any) -> None:
     """Open the review board, after adding the periods in each PATH to it."""
     _need_board()
@@ -43,7 +67,7 @@ def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser
 
         db = board_database(make_folder=True)
     click.echo(f"The record is kept in {click.format_filename(db)}", err=True)
-    _serve(paths, db, host, port, no_browser, **board_settings.extensions(**more))
+    _serve(paths, db, host, port, no_browser, extras_of(**more))
 
 
 def serve_demo(folder: Path, port: int | None, no_browser: bool) -> NoReturn:
@@ -52,7 +76,34 @@ def serve_demo(folder: Path, port: int | None, no_browser: bool) -> NoReturn:
     _need_board()
     click.echo("These months are invented, and what you decide in them is not kept.", err=True)
     with TemporaryDirectory(prefix="tollcheck-") as scratch:
-        _serve([folder], Path(scratch, "demo.sqlite"), "127.0.0.1", port, no_browser)
+        _serve([folder], Path(scratch, "demo.sqlite"), "127.0.0.1", port, no_browser, extras_of())
+
+
+def extras_of(
+    runs: Sequence[Path] = (),
+    model: str | None = None,
+    base_url: str | None = None,
+    provider: str | None = None,
+    archive: Path | None = None,
+    log: Path | None = None,
+    grade: Path | None = None,
+) -> Extras:
+    """As with `reconcile`, a setting alone never sends a note away."""
+    from tollcheck.board.extras import Extras
+    from tollcheck.board.proposals import Proposer
+    from tollcheck.evaluation.shelf import Shelf
+    from tollcheck.llm import Client, Settings
+
+    if model is None and (base_url or provider):
+        raise click.UsageError("--base-url and --provider need --model.")
+    settings = None if model is None else Settings.load(model=model, base_url=base_url, provider=provider)
+    return Extras(Shelf(runs), Proposer(Client(settings), settings.model) if settings else None, archive, log, grade)
+
+
+def port_of(flag: int | None) -> int | None:
+    from tollcheck.llm import setting, whole_setting
+
+    return whole_setting("PORT", 0, most=65535) if flag is None and setting("PORT") else flag
 
 
 def _need_board() -> None:
@@ -60,14 +111,14 @@ def _need_board() -> None:
         raise click.UsageError('The board is not installed. Run `pip install ".[board]"` in the tollcheck folder.')
 
 
-def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, **more: object) -> NoReturn:
+def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, extras: Extras) -> NoReturn:
     from tollcheck.board.server import Server
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
     desk = Desk(Store(db, may_create=True))
     try:
-        server = Server(desk, host, board_settings.port_of(port), os.environ.get("TOLLCHECK_TOKEN", ""), **more)
+        server = Server(desk, host, port_of(port), os.environ.get("TOLLCHECK_TOKEN", ""), extras)
     except (OSError, ValueError) as error:
         raise click.UsageError(f"The board cannot listen there: {error}. Give another --port or --host.") from error
     refused = _add(paths, desk)

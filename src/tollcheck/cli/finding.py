@@ -1,8 +1,6 @@
 """The command that finds paperwork."""
 
-import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -12,27 +10,6 @@ from tollcheck.cli.shared import PATH, table_or_json, tell
 
 SEARCH_PATH = click.Choice(["route", "embedding", "reranked"], case_sensitive=False)
 _MOST_TOLD = 5
-_FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
-_BOARD_SETTINGS = (
-    ("--archive", "TOLLCHECK_ARCHIVE", _FOLDER, "DIR", "Search this folder too, and look in it for missing notes."),
-    ("--log", "TOLLCHECK_FIND_LOG", PATH, "FILE", "Record what every path offers for each search."),
-    ("--grade", "TOLLCHECK_GRADE", _FOLDER, "DIR", "Offer blind rating of this record, which was drawn from --log."),
-)
-
-
-def finder_options(serve: Callable[..., None]) -> Callable[..., None]:
-    """The board reads these settings from the environment, so each option puts its own there."""
-
-    def keep(_context: click.Context, option: click.Parameter, value: Path | None) -> None:
-        if value:
-            os.environ[str(option.envvar)] = str(value)
-
-    for flag, name, type_, metavar, text in reversed(_BOARD_SETTINGS):
-        option = click.option(
-            flag, envvar=name, type=type_, metavar=metavar, help=text, callback=keep, expose_value=False
-        )
-        serve = option(serve)
-    return serve
 
 
 @click.command()

@@ -5,11 +5,12 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from flask import Blueprint, abort, current_app, redirect, request
+from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import dropped
 from tollcheck.board.context import desk, period_of, reviewer, url_of
+from tollcheck.board.extras import extras
 from tollcheck.board.movements import booked, linkable
 from tollcheck.core.errors import InputError, TollcheckError
 from tollcheck.core.readings import Note
@@ -35,7 +36,7 @@ class Choice:
 def candidates_for(period: Period, batch: Batch, movement: Movement) -> tuple[list[Choice], InputError | None]:
     """With the archive's fault, if it could not be searched."""
     try:
-        return _choices(period, batch, movement, current_app.config["ARCHIVE"]), None
+        return _choices(period, batch, movement, extras().archive), None
     except InputError as error:
         return _choices(period, batch, movement, None), error
 
@@ -43,7 +44,7 @@ def candidates_for(period: Period, batch: Batch, movement: Movement) -> tuple[li
 def _choices(period: Period, batch: Batch, movement: Movement, folder: Path | None) -> list[Choice]:
     versions = (each for each in desk().store.periods() if each.account == period.version.account)
     counted = Counted(_statements(versions))
-    with opened(folder, apart_from=current_app.config["FIND_LOG"]) if folder else nullcontext() as archive:
+    with opened(folder, apart_from=extras().find_log) if folder else nullcontext() as archive:
         statement = offered(period.statement, period.docket.month.paperwork.documents, counted, archive)
     found = statement.batches[period.statement.batches.index(batch)].movements[batch.movements.index(movement)]
     notes = {place_of(line): note for note in linkable(period).values() for line in note.lines}
@@ -61,7 +62,7 @@ def add(period_id: int) -> ResponseReturnValue:
     """Copy a candidate's file from the archive into the period. No other file can be named."""
     period = period_of(period_id)
     subject = Subject(About.FIGURE, *(request.form.get(name, "") for name in ("batch", "ref", "kind")))
-    folder = current_app.config["ARCHIVE"]
+    folder = extras().archive
     found, file = (each.candidate for each in _choices(period, *booked(period, subject), folder)), request.form["file"]
     if not any(each.in_archive and each.line.file == file for each in found):
         abort(409, "This file is not among the candidates now. Look again, or add it on the Files page.")

@@ -4,11 +4,12 @@ from pathlib import Path
 from threading import Lock
 from urllib.parse import quote
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import forms
 from tollcheck.board.context import REVIEWER_COOKIE
+from tollcheck.board.extras import extras
 from tollcheck.core.errors import GateError
 from tollcheck.grading.batches import RUBRIC, Query, queries_for, read_logged
 from tollcheck.grading.rating import Rater, check_open, left_for, take
@@ -21,7 +22,7 @@ _ONE_AT_A_TIME = Lock()
 
 
 def _grade() -> tuple[Record, Path]:
-    folder, log = current_app.config["GRADE"], current_app.config["FIND_LOG"]
+    folder, log = extras().grade, extras().find_log
     if not (folder and log):
         abort(404, "To rate a grade, start the board with --grade DIR and --log FILE.")
     return Record(folder), log

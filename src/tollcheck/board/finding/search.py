@@ -9,6 +9,7 @@ from threading import Lock
 from flask import Blueprint, abort, current_app, render_template, request
 
 from tollcheck.board.context import desk, subject_of, url_of
+from tollcheck.board.extras import extras
 from tollcheck.core.errors import InputError
 from tollcheck.core.places import Document, Line
 from tollcheck.finder import log
@@ -49,15 +50,15 @@ def find() -> str:
             _update(index, periods)
             answer = _answer(Archive(desk().store.path, index), query, path)
         lists = {"In the periods": [_in_period(each, periods) for each in answer.offers[answer.shown]]}
-        if folder := current_app.config["ARCHIVE"]:
-            with opened(folder, apart_from=current_app.config["FIND_LOG"]) as archive:
+        if folder := extras().archive:
+            with opened(folder, apart_from=extras().find_log) as archive:
                 answer, unread = _answer(archive, query, path), archive.unread
             lists["In the archive"] = [Found(each, each.line.place) for each in answer.offers[answer.shown]]
     return render_template("finding/search.html", query=query, answer=answer, lists=lists, unread=unread, paths=PATHS)
 
 
 def _answer(archive: Archive, query: str, path: str | None) -> Answer:
-    log_file = current_app.config["FIND_LOG"]
+    log_file = extras().find_log
     answer = Finder(archive, current_app.extensions["models"]).answer(query, path, every_path=bool(log_file))
     if log_file:
         log.record(log_file, answer)
