@@ -2,15 +2,14 @@ import csv
 import hashlib
 import json
 import shutil
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from threading import Thread
 
 import pytest
 from grades import OFFERS, entry, fairly, fill, write_log
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from scripted import MODEL, refusal
 from sklearn.metrics import cohen_kappa_score
 
 from tollcheck.grading.statistics import kappa, wilson
@@ -211,39 +210,19 @@ def test_batches_stay_out_of_the_record_and_scores_are_closed_by_the_consensus(g
     assert "consensus has been made" in grade.rate("a", exits=3)
 
 
-@pytest.fixture
-def server():
-    """A scripted model on loopback. It cannot rate the query about the swan the first time."""
-    asked = []
-
-    class Model(BaseHTTPRequestHandler):
-        def do_POST(self):
-            messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
-            query = json.loads(messages[-1]["content"])
-            is_down = "swan" in query["query"] and messages not in asked
-            asked.append(messages)
-            scores = {item: fairly(query, item) for item in (*query["documents"], "missing")}
-            reply = {"choices": [{"finish_reason": "stop", "message": {"content": json.dumps(scores)}}]}
-            self.send_response(400 if is_down else 200)
-            self.end_headers()
-            self.wfile.write(b"{}" if is_down else json.dumps(reply).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Model) as own:
-        Thread(target=own.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{own.server_port}/v1", asked
-        own.shutdown()
-
-
 def test_a_model_rates_each_query_afresh_and_a_failure_is_no_score(grade, server):
-    url, asked = server
-    options = ("--as", "a", "--batches", grade.batched().out, "--model", "scripted", "--base-url", url)
+    def rated(question):
+        query = json.loads(question)
+        if "swan" in query["query"] and server.questions.count(question) == 1:
+            return refusal(400)
+        return {item: fairly(query, item) for item in (*query["documents"], "missing")}
+
+    server.script = [rated]
+    options = ("--as", "a", "--batches", grade.batched().out, "--model", MODEL, "--base-url", server.url)
     assert "unrated" in grade.step("rate", *options, exits=4)
     assert len({row["prompt_id"] for row in table(grade.record / "scores-a.tsv")}) == 3
     assert "0 items left" in grade.step("rate", *options)
-    assert [len(messages) for messages in asked] == [2] * 5
+    assert [len(each["messages"]) for each in server.requests] == [2] * 5
     grade.rate("b")
     assert table(grade.record / "scores-a.tsv") == table(grade.record / "scores-b.tsv")
 
