@@ -1,13 +1,14 @@
 """What every page has to hand: the desk, the period in its address, links, long lists in pages, and wording."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Generic, TypeVar
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from flask import Flask, abort, current_app, request, url_for
+from flask import Flask, abort, current_app, redirect, request, url_for
+from werkzeug import Response
 from werkzeug.exceptions import NotFound
 
 from tollcheck.board import charts
@@ -19,7 +20,8 @@ from tollcheck.store.decisions import About, Subject
 from tollcheck.store.desk import Desk, Period
 from tollcheck.store.versions import Version
 
-REVIEWER_COOKIE = "tollcheck_reviewer"
+_REVIEWER_COOKIE = "tollcheck_reviewer"
+_A_YEAR = 365 * 24 * 3600
 _PAGE_SIZE = 50
 _MOST_PERIODS = 10**9
 _KEPT_IN_PAGING = ("page", "files", "papers", "batch", "ref", "kind", "show", "q")
@@ -58,6 +60,11 @@ def subject_of(about: str, batch: Batch, movement: Movement | None = None) -> Su
     return Subject.of(About(about), batch.batch_id, movement) if movement else Subject(About(about), batch.batch_id)
 
 
+def movement_named(fields: Mapping[str, str]) -> Subject:
+    """The movement that a form or a query names."""
+    return Subject(About.FIGURE, *(fields.get(name, "") for name in ("batch", "ref", "kind")))
+
+
 @dataclass(frozen=True, slots=True)
 class Paged(Generic[T]):
     """One page of a long list, chosen by the query's `key`. `first` counts from 1."""
@@ -84,12 +91,18 @@ def paged(rows: Sequence[T], key: str = "page") -> Paged[T]:
 
 def reviewer() -> str:
     """The name last used in this browser; or, if nobody else can reach the board, the one that it runs under."""
-    if known := request.form.get("reviewer") or unquote(request.cookies.get(REVIEWER_COOKIE, "")):
+    if known := request.form.get("reviewer") or unquote(request.cookies.get(_REVIEWER_COOKIE, "")):
         return known
     try:
         return "" if current_app.config["BOARD_TOKEN"] else getpass.getuser()
     except (OSError, KeyError):
         return ""
+
+
+def redirect_remembering(reviewer: str, to: str) -> Response:
+    response = redirect(to, 303)
+    response.set_cookie(_REVIEWER_COOKIE, quote(reviewer), max_age=_A_YEAR, httponly=True, samesite="Lax")
+    return response
 
 
 def _just_decided() -> dict[str, object]:

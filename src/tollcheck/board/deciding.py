@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import forms, paper, withdrawing
-from tollcheck.board.context import REVIEWER_COOKIE, desk, period_of, subject_of, url_of
+from tollcheck.board.context import desk, movement_named, period_of, redirect_remembering, subject_of, url_of
 from tollcheck.board.movements import booked, linkable, movement_page, queue
 from tollcheck.board.periods import findings_page
 from tollcheck.core.identifiers import identity
@@ -23,14 +22,13 @@ pages = Blueprint("deciding", __name__, url_prefix="/periods/<int:period_id>")
 pages.register_blueprint(withdrawing.pages)
 
 _CHANGED = "The paper or the figures changed while you had this open. Nothing was recorded: look again."
-_A_YEAR = 365 * 24 * 3600
 
 
 @pages.post("/figure")
 def figure(period_id: int) -> ResponseReturnValue:
     """Settle a hold, override a reading, or take a figure from a paper that has no reference."""
     period = period_of(period_id)
-    batch, movement = booked(period, _named())
+    batch, movement = booked(period, movement_named(request.form))
     subject, evidence = subject_of(About.FIGURE, batch, movement), request.form.get("evidence", "")
     first = movement.first or movement
 
@@ -72,7 +70,7 @@ def _next_hold(movement: Movement) -> Callable[[str], str]:
 @pages.post("/link")
 def link(period_id: int) -> ResponseReturnValue:
     period = period_of(period_id)
-    batch, movement = booked(period, _named())
+    batch, movement = booked(period, movement_named(request.form))
     subject, shown = subject_of(About.LINK, batch, movement), subject_of(About.FIGURE, batch, movement)
 
     def decisions() -> list[Decision]:
@@ -132,10 +130,6 @@ def undo(period_id: int) -> ResponseReturnValue:
     )
 
 
-def _named() -> Subject:
-    return Subject(About.FIGURE, *(request.form.get(name, "") for name in ("batch", "ref", "kind")))
-
-
 def _follows() -> int:
     return request.form.get("follows", 0, int)
 
@@ -160,6 +154,4 @@ def _record(
         last = desk().store.append(period.id, *decisions())[-1]
     except (forms.Mistake, Conflict) as error:
         return again(period_of(period.id), str(error)), 409 if isinstance(error, Conflict) else 422
-    response = redirect(after(f"{period.id}-{last.id}"), 303)
-    response.set_cookie(REVIEWER_COOKIE, quote(last.reviewer), max_age=_A_YEAR, httponly=True, samesite="Lax")
-    return response
+    return redirect_remembering(last.reviewer, after(f"{period.id}-{last.id}"))

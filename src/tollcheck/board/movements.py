@@ -5,7 +5,7 @@ from decimal import Decimal
 from flask import Blueprint, abort, render_template, request
 
 from tollcheck.board import paper
-from tollcheck.board.context import desk, paged, period_of, subject_of
+from tollcheck.board.context import desk, movement_named, paged, period_of, subject_of
 from tollcheck.core.identifiers import identity
 from tollcheck.core.readings import Held, Note, Settled
 from tollcheck.core.results import Batch, Movement, Status
@@ -30,8 +30,7 @@ def holds() -> str:
 
 @pages.get("/periods/<int:period_id>/movement")
 def movement(period_id: int) -> str:
-    named = (request.args.get(name, "") for name in ("batch", "ref", "kind"))
-    return movement_page(period_of(period_id), Subject(About.FIGURE, *named))
+    return movement_page(period_of(period_id), movement_named(request.args))
 
 
 def booked(period: Period, subject: Subject) -> tuple[Batch, Movement]:

@@ -11,14 +11,14 @@ from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import paper
-from tollcheck.board.context import period_of, subject_of, url_of
+from tollcheck.board.context import movement_named, period_of, subject_of, url_of
 from tollcheck.board.extras import extras
 from tollcheck.core.errors import InputError
 from tollcheck.core.proposals import Proposal
 from tollcheck.core.results import Batch, Movement
 from tollcheck.llm import Asker, Failure
 from tollcheck.second_reader import as_decision, propose
-from tollcheck.store.decisions import About, Subject
+from tollcheck.store.decisions import About
 from tollcheck.store.desk import Period
 
 pages = Blueprint("proposals", __name__)
@@ -99,7 +99,7 @@ def ask_again(period_id: int) -> ResponseReturnValue:
 
 
 def _hold(period: Period) -> tuple[Batch, Movement]:
-    found = period.booked(Subject(About.FIGURE, *(request.form.get(name, "") for name in ("batch", "ref", "kind"))))
+    found = period.booked(movement_named(request.form))
     return found if found and found[1].held else abort(404, "This note is not held.")
 
 

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import dropped
-from tollcheck.board.context import desk, period_of, reviewer, url_of
+from tollcheck.board.context import desk, movement_named, period_of, reviewer, url_of
 from tollcheck.board.extras import extras
 from tollcheck.board.movements import booked, linkable
 from tollcheck.core.errors import InputError, TollcheckError
@@ -19,7 +19,6 @@ from tollcheck.finder.archive import opened
 from tollcheck.finder.candidates import Counted, offered, place_of
 from tollcheck.sources.formats.blobs import read_blob
 from tollcheck.store.database import Version
-from tollcheck.store.decisions import About, Subject
 from tollcheck.store.desk import Period
 
 pages = Blueprint("candidates", __name__)
@@ -61,7 +60,7 @@ def _statements(versions: Iterable[Version]) -> Iterator[StatementResult]:
 def add(period_id: int) -> ResponseReturnValue:
     """Copy a candidate's file from the archive into the period. No other file can be named."""
     period = period_of(period_id)
-    subject = Subject(About.FIGURE, *(request.form.get(name, "") for name in ("batch", "ref", "kind")))
+    subject = movement_named(request.form)
     folder = extras().archive
     found, file = (each.candidate for each in _choices(period, *booked(period, subject), folder)), request.form["file"]
     if not any(each.in_archive and each.line.file == file for each in found):

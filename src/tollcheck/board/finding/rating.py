@@ -2,13 +2,12 @@
 
 from pathlib import Path
 from threading import Lock
-from urllib.parse import quote
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tollcheck.board import forms
-from tollcheck.board.context import REVIEWER_COOKIE
+from tollcheck.board.context import redirect_remembering
 from tollcheck.board.extras import extras
 from tollcheck.core.errors import GateError
 from tollcheck.grading.batches import RUBRIC, Query, queries_for, read_logged
@@ -75,6 +74,4 @@ def _keep(record: Record, role: str, query: Query) -> ResponseReturnValue:
     person = forms.text("reviewer", "Give your name: it goes into the record.")
     with _ONE_AT_A_TIME:
         take(record, Rater(role, "on the board", person), {query.prompt_id: values})
-    response = redirect(url_for("rating.rate", role=role), 303)
-    response.set_cookie(REVIEWER_COOKIE, quote(person), httponly=True, samesite="Lax")
-    return response
+    return redirect_remembering(person, url_for("rating.rate", role=role))
