@@ -110,7 +110,7 @@ def _opened(path: Path, control: str | None, redo_cost: float | None) -> tuple[l
 
 
 def _report(path: Path, control: str | None, redo_cost: float | None, format_: str, out: Path | None) -> None:
-    from tollcheck.disk.writing import write_over
+    from tollcheck.disk.writing import write_into
     from tollcheck.ledger.figures import report_of
     from tollcheck.ledger.release import RECORD_FILE
     from tollcheck.ledger.tables import as_lines, result_files
@@ -120,8 +120,8 @@ def _report(path: Path, control: str | None, redo_cost: float | None, format_: s
     found = report_of(rows, controls, redo_cost)
     is_released = out is None and (folder / RECORD_FILE).exists()  # Its tables are published, and stay as they are.
     try:
-        for name, text in ({} if is_released else result_files(rows, found)).items():
-            write_over((out or folder) / name, text)
+        if not is_released:
+            write_into(out or folder, result_files(rows, found))
     except InputError as error:
         if out:
             raise

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tollcheck.core.errors import InputError
-from tollcheck.disk.writing import write_new_folder, write_over
+from tollcheck.disk.writing import write_into, write_new_folder, write_over
 from tollcheck.dossier.claims import dossier_of
 from tollcheck.dossier.detector import Result
 from tollcheck.dossier.evidence.bundle import Bundle, digest, open_bundle
@@ -146,8 +146,7 @@ class Ledger:
                         )
         sections = {field.section for subject in subjects for field in subject.rubric.field}
         key = Key(tuple(map(_known, subjects)), tuple(sorted(sections)), tuple(sorted(receipts)))
-        for name, text in ({KEY_FILE: as_json(key), CELLS_FILE: as_json(cells)} | ledger_files(rows)).items():
-            write_over(self._folder / name, text)
+        write_into(self._folder, {KEY_FILE: as_json(key), CELLS_FILE: as_json(cells)} | ledger_files(rows))
         return rows
 
 

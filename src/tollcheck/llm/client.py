@@ -32,7 +32,7 @@ class Client:
         try:
             import openai
         except ImportError:
-            remedy = "In tollcheck's folder, run: pip install '.[model]'"
+            remedy = 'Run `pip install ".[model]"` in the tollcheck folder.'
             raise InputError("--model", "the package that calls a model is not installed", remedy) from None
         self.settings = settings
         self._provider = PROVIDERS.get(settings.provider, Provider())
