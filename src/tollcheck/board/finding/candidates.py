@@ -63,7 +63,7 @@ def add(period_id: int) -> ResponseReturnValue:
     subject = movement_named(request.form)
     folder = extras().archive
     found, file = (each.candidate for each in _choices(period, *booked(period, subject), folder)), request.form["file"]
-    if not any(each.in_archive and each.line.file == file for each in found):
+    if not folder or not any(each.in_archive and each.line.file == file for each in found):
         abort(409, "This file is not among the candidates now. Look again, or add it on the Files page.")
     path = Path(file)
     name = f"notes/from the archive/{path.relative_to(folder).as_posix()}"
