@@ -275,3 +275,15 @@ def test_publishing_imports_no_extra(tmp_path, bundle):
     without = "import sys; sys.modules.update(dict.fromkeys(['numpy', 'scipy', 'flask', 'jinja2', 'openai']))"
     subprocess.run([sys.executable, "-c", f"{without}; from tollcheck.cli import main; main()", *arguments], check=True)
     assert (tmp_path / "p.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("vendor", "is_same"),
+    [("Fernlea", True), ("Fern Lea Pressing Works Ltd", True), ("Fern", False), ("F", False), ("?", False)],
+)
+def test_a_dossier_about_another_vendor_is_blocked(run, bundle, tmp_path, vendor, is_same):
+    file = tmp_path / "built.json"
+    run("dossier", "build", bundle, "--out", file)
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"vendor": vendor}))
+    done = run("dossier", "check", file, "--bundle", bundle)
+    assert (done.exit_code, "the dossier is about" in done.stdout) == ((0, False) if is_same else (1, True))

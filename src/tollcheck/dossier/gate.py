@@ -1,8 +1,8 @@
 """Whether a dossier may be published. It fails closed."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 
 import msgspec
 
@@ -102,6 +102,6 @@ def what_was_seen(claim: Claim, bundle: Bundle) -> str:
 
 
 def _is_same_vendor(one: str, other: str) -> bool:
-    """One name may be the other cut short, or have a legal form more."""
-    shorter, longer = sorted((re.sub(r"\W", "", "".join(own_words(each))) for each in (one, other)), key=len)
-    return longer.startswith(shorter)
+    """One name may lack the other's last words, or have a legal form more. Spacing does not count."""
+    ones, others = own_words(one), own_words(other)
+    return "".join(ones) in accumulate(others) or "".join(others) in accumulate(ones) or ones == others
