@@ -44,10 +44,13 @@ def prepare(filed: Filed, setting: Setting) -> list[Leaf]:
 
 def _distinct(leaves: Sequence[Leaf]) -> list[Leaf]:
     """Each leaf once: a mail that is filed, and also quoted in a reply, is one message."""
+    written = [leaf for leaf in leaves if leaf.passages]
+    if len(written) < 2:
+        return written
     kept: dict[tuple[str, ...], Leaf] = {}
-    for leaf in sorted((leaf for leaf in leaves if leaf.passages), key=lambda each: each.age):
+    for leaf in sorted(written, key=lambda each: each.age):
         body = [passage for passage in leaf.passages if passage.tokens is not leaf.headers.get("subject")]
-        kept.setdefault(tuple(token.word for passage in body or leaf.passages for token in passage.tokens), leaf)
+        kept.setdefault(tuple(token.spelling for passage in body or leaf.passages for token in passage.tokens), leaf)
     return [leaf for leaf in leaves if leaf in kept.values()]
 
 
@@ -104,7 +107,7 @@ def _is_slip(leaf: Leaf, note: Leaf) -> bool:
 
 def _repeats_the_form(leaf: Leaf, note: Leaf) -> bool:
     """Whether a leaf has a weight, and two lines that the note has too."""
-    ours, theirs = ({tuple(token.word for token in each.tokens) for each in one.passages} for one in (leaf, note))
+    ours, theirs = ({tuple(token.spelling for token in each.tokens) for each in one.passages} for one in (leaf, note))
     return not leaf.headers and bool(leaf.figures) and len(ours & theirs) > 1
 
 

@@ -70,7 +70,7 @@ def batches_of(row: Figure, setting: Setting) -> frozenset[str]:
     named = [token for token in tokens if token.has("batch_id")] + _like_batches(labelled, setting)
     if not named:
         headings = [_like_batches(_numbers_after(each.tokens, "batch"), setting) for each in passages if not each.table]
-        if len({token.word for each in headings for token in each}) > 1:
+        if len({token.spelling for each in headings for token in each}) > 1:
             named = next((each for each in reversed(headings) if each and each[0].line.number < row.line.number), [])
     known = (setting.batches.find(f"batch {token.text}") for token in named)
     return frozenset(
@@ -96,7 +96,7 @@ def _own_tickets(passage: Passage) -> Iterable[Token]:
 
 
 def _named(tokens: Iterable[Token]) -> tuple[tuple[str, Line], ...]:
-    return tuple({token.text: (token.text, token.line) for token in tokens}.values())
+    return tuple({token.spelling: (token.text, token.line) for token in tokens}.values())
 
 
 def kinds_of(leaf: Leaf) -> tuple[frozenset[Kind], Line | None]:

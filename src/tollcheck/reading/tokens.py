@@ -40,6 +40,13 @@ class Token(Struct, eq=False):
     heading: Sequence["Token"] = ()
     clause: int = 0
     is_asked_for: bool = False
+    is_compared: bool = False
+
+    @property
+    def spelling(self) -> str:
+        """Its word, for code that compares it with another token's. A replay then checks whether they are alike."""
+        self.is_compared = True
+        return self.word
 
     @property
     def digits(self) -> str:

@@ -17,13 +17,13 @@ from tollcheck.reading.remarks.findings import Findings
 from tollcheck.reading.remarks.revising import place_in_remark
 from tollcheck.reading.remarks.subjects import PACKING_WORDS, is_denied
 from tollcheck.reading.remarks.voices import voice_of
-from tollcheck.reading.tokens import has, lower_words, says
+from tollcheck.reading.tokens import Token, has, lower_words, says
 
 _IN_DOUBT = "the words beside it put it in doubt"
 
 
 def sort_out(leaves: Sequence[Leaf], found: Findings, is_inward: bool) -> None:
-    other_numbers: set[str] = set()
+    other_numbers: list[Token] = []
     for sentence in (sentence for leaf in leaves for sentence in leaf.sentences):
         if _is_about_another_note(sentence, found):
             continue
@@ -42,12 +42,12 @@ def sort_out(leaves: Sequence[Leaf], found: Findings, is_inward: bool) -> None:
         if (
             old
             and old.is_bare
-            and old.token.word in other_numbers
+            and any(old.token.spelling == each.spelling for each in other_numbers)
             and all(old.value != each.value for each in found.printed)
         ):
             del found.events[start:]
         weighed = [each.token for each in sentence.figures]
-        other_numbers |= {token.word for token in sentence.tokens if token.is_number and token not in weighed}
+        other_numbers += [token for token in sentence.tokens if token.is_number and token not in weighed]
         found.events.extend(list(acts_in(sentence, found.events)))
 
 
@@ -180,7 +180,9 @@ def _stands_in(figure: Figure, act: Act | None, found: Findings) -> bool:
     within, start = ROUGHLY if sentence.has("equivalent") else CLOSELY, sentence.tokens[0]
     for other in reversed([*found.weights(), *found.figures_of(*CHANGES)]):
         is_same_part = other.role is figure.role or not {other.role, figure.role} & {*WEIGHED, *NOT_MATERIAL}
-        is_next_row = start.word == other.sentence.tokens[0].word and not sentence.is_prose and not start.has("net")
+        is_next_row = (
+            start.spelling == other.sentence.tokens[0].spelling and not sentence.is_prose and not start.has("net")
+        )
         if (
             not other.is_in(found.unit)
             and is_same_part

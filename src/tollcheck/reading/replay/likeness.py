@@ -1,7 +1,7 @@
 """What another note of the same shape must share with this one, for the reader to take the same words from it.
 
 Values are the tape's business. Besides those, the reader sees of digits only what is tested here: leading zeros,
-whether two are written alike, which are known identifiers or dates, and any that it asks for by `Token.digits`.
+which are known identifiers or dates, and what it asks for by `Token.spelling` and `Token.digits`.
 """
 
 import re
@@ -57,7 +57,8 @@ class Likeness:
         self._fixed = picker(sorted(fixed))
         self._leading = picker([start + run.start(2) for start, run in runs if run[2]])
         self._digits = self._fixed(text)
-        self._pairs = list(_pairs(text, tokens, [*free, *dates]))
+        compared = [each for each in tokens if each.token.is_compared or each in dates]
+        self._pairs = list(_pairs(text, compared, [*free, *dates]))
         self._refs = [(span, unit, name and name == ref) for span, unit, name in _names(text, setting.refs)]
         self._batches = [(span, unit, bool(name)) for span, unit, name in _names(text, setting.batches)]
 

@@ -58,7 +58,10 @@ class Recording:
                 cast(dict[str, object], token.values)[mark] = Recorded(value, source, self._answers)
 
     def _place(self, written: str, line: Line) -> tuple[slice, int]:
-        start, end = next(each[1:] for each in self._tokens if each.token.line is line and each.token.text == written)
+        spans = {each[1:] for each in self._tokens if each.token.line is line and each.token.text == written}
+        if len(spans) > 1:
+            raise Unrepeatable
+        start, end = spans.pop()
         return slice(start, end), self._at(line)
 
     def _place_of_date(self, said: Particulars) -> tuple[slice, int] | None:

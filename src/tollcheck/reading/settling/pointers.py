@@ -41,7 +41,7 @@ def _pointer(tokens: Sequence[Token], rows: Sequence[Figure], event: Event) -> l
         if found is None and token.has(NAMES_A_ROW) and _is_a_name(after) and after not in weights:
             found = _by_name(token, after, rows)
         if found is None and token.sort is Sort.CODE and not token.tags:
-            coded = [row for row in rows if token.word in codes_of(row)]
+            coded = [row for row in rows if token.spelling in codes_of(row)]
             found = coded if len(coded) == 1 < len(rows) else None
         if found is not None:
             return found
@@ -81,9 +81,9 @@ def _on_page(rows: Sequence[Figure], page: int) -> list[Figure]:
 def _is_named(row: Figure, label: Token, name: Token) -> bool:
     tokens = row.passage.tokens
     for position, token in enumerate(tokens):
-        if token.word.lstrip("0") == name.word.lstrip("0") and token is not row.token:
+        if token.spelling.lstrip("0") == name.spelling.lstrip("0") and token is not row.token:
             beside = [*tokens[max(0, position - 2) : position], *token.heading]
-            has_label = any(each.word.rstrip("s") == label.word.rstrip("s") for each in beside)
+            has_label = any(each.spelling.rstrip("s") == label.spelling.rstrip("s") for each in beside)
             if has_label or len(name.word) > 3 or (not position and (label.has("row") or token.heading)):
                 return True
     return False

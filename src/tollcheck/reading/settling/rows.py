@@ -24,11 +24,11 @@ def _description(figure: Figure) -> list[Token]:
 
 
 def codes_of(figure: Figure) -> set[str]:
-    return {token.word for token in figure.sentence.tokens if token.sort is Sort.CODE and not token.has("own")}
+    return {token.spelling for token in figure.sentence.tokens if token.sort is Sort.CODE and not token.has("own")}
 
 
 def _share_a_column(one: Figure, other: Figure) -> bool:
-    return [token.word for token in one.token.heading] == [token.word for token in other.token.heading]
+    return [token.spelling for token in one.token.heading] == [token.spelling for token in other.token.heading]
 
 
 def _are_described_lines(one: Figure, other: Figure) -> bool:
@@ -47,8 +47,10 @@ def _open_alike(one: Figure, other: Figure) -> bool:
     """Whether two lines open with the same goods, or with the same kind of movement and then the same goods."""
     start, other_start = one.sentence.tokens[0], other.sentence.tokens[0]
     named = _description(one)[0]
-    is_same_movement = start.word == other_start.word and start.has("moved")
-    return named.word == _description(other)[0].word and (is_same_movement or (start is named and not named.is_number))
+    is_same_movement = start.spelling == other_start.spelling and start.has("moved")
+    return named.spelling == _description(other)[0].spelling and (
+        is_same_movement or (start is named and not named.is_number)
+    )
 
 
 def are_same_kind_of_row(one: Figure, other: Figure) -> bool:
@@ -60,9 +62,9 @@ def are_same_kind_of_row(one: Figure, other: Figure) -> bool:
     if not _are_described_lines(one, other):
         return False
     if _are_numbered(one, other):
-        words = [[token.word for token in _description(each)[1:2]] for each in (one, other)]
+        words = [[token.spelling for token in _description(each)[1:2]] for each in (one, other)]
         return bool(words[0]) and words[0] == words[1]
-    openings = [[token.word for token in each.sentence.tokens[:2]] for each in (one, other)]
+    openings = [[token.spelling for token in each.sentence.tokens[:2]] for each in (one, other)]
     return _open_alike(one, other) and openings[0] == openings[1]
 
 
@@ -82,7 +84,7 @@ def are_parallel(one: Figure, other: Figure) -> bool:
     if not _are_described_lines(one, other):
         return not (one.sentence.is_prose or other.sentence.is_prose) and _are_two_drafts(one, other)
     words, starts = [*_description(one), *_description(other)], [each.sentence.tokens[0] for each in (one, other)]
-    if has(words, "party scale reweigh") and starts[0].word != starts[1].word:
+    if has(words, "party scale reweigh") and starts[0].spelling != starts[1].spelling:
         return False
     if _are_numbered(one, other) or codes_of(one) & codes_of(other):
         return True
@@ -129,7 +131,7 @@ def _are_listed_on_one_line(one: Figure, other: Figure) -> bool:
     """As in `lot 1: 500 kg, lot 2: 640 kg`."""
     first, second = ([token for token in each.before() if token.sort is not Sort.MARK][-2:] for each in (one, other))
     are_named = len(first) == len(second) == 2 and first[0].has(NAMES_A_ROW)
-    return are_named and first[0].word == second[0].word and first[1].word != second[1].word
+    return are_named and first[0].spelling == second[0].spelling and first[1].spelling != second[1].spelling
 
 
 def _are_two_drafts(one: Figure, other: Figure) -> bool:
@@ -164,8 +166,8 @@ def is_packing_row(figure: Figure, material: Sequence[Figure]) -> bool:
     )
     if len(words) > 4 or is_counted or has(figure.before(), "net") or not has(words[-2:], "vessel packaging carrier"):
         return False
-    goods = {token.word for each in others for token in _description(each)}
-    return (is_light or figure.is_count) and not goods & {token.word for token in words}
+    goods = {token.spelling for each in others for token in _description(each)}
+    return (is_light or figure.is_count) and not goods & {token.spelling for token in words}
 
 
 def is_bare_sum(last: Figure, rows: Sequence[Figure]) -> bool:
