@@ -18,7 +18,8 @@ _SHEET_STARTS = re.compile(r"^(?=  ---|  NOTE |  CONTINUATION SHEET)", re.M)
 _WEIGHT = re.compile(r"(?:ISSUE|RETURN|OUTPUT) +\S+ +(\d+) (kg|lb) net +ticket \S+")
 _RESTATED = re.compile(r"\D+ (\d+) kg\D*")
 _GOES_ON = "Continued on next sheet"
-_NO_BEARING = re.compile(r"^$|not chargeable|^Recorded by")
+# The last is the processor's prose, which has no figure. Without its heading, it is a remark on the last note.
+_NO_BEARING = re.compile(r"^ *$|not chargeable|^ *Recorded by|^  [A-Z]\D+\.$")
 
 
 class Quantities(NamedTuple):
@@ -74,7 +75,7 @@ def _note(sheets: list[list[str]], ref: str) -> int:
 
 
 def _bearing(lines: list[str]) -> list[str]:
-    return [line.strip() for line in lines if not _NO_BEARING.search(line.strip())]
+    return [line.strip() for line in lines if not _NO_BEARING.search(line)]
 
 
 def _weight(bearing: list[str]) -> int:
