@@ -6,6 +6,7 @@ from werkzeug.exceptions import HTTPException
 from tollcheck.board import (
     context,
     deciding,
+    dossiers,
     downloads,
     finding,
     guard,
@@ -34,7 +35,7 @@ def create_app(desk: Desk, token: str = "") -> Flask:
     guard.install(app)
     context.install(app, desk)
     finding.install(app)
-    for module in (periods, movements, deciding, uploads, trends, downloads, proposals, runs):
+    for module in (periods, movements, deciding, uploads, trends, downloads, proposals, runs, dossiers):
         app.register_blueprint(module.pages)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(TollcheckError, _refused)
