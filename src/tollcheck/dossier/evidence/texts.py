@@ -33,7 +33,7 @@ def text_of(blob: Blob) -> str:
             text = "\n\n".join(line.text for line in lines_of(blob))
         case Format.TEXT:
             text = decode(blob)
-            text = _page_text(text) if _PAGE.match(text) else "\n".join(text.splitlines())
+            text = _page_text(text, blob) if _PAGE.match(text) else "\n".join(text.splitlines())
     if not text.strip():
         raise blob.error("there is no text in it", "Save the page as you see it, or print it to PDF.")
     if len(text) > LONGEST_TEXT:
@@ -41,9 +41,9 @@ def text_of(blob: Blob) -> str:
     return text
 
 
-def _page_text(page: str) -> str:
+def _page_text(page: str, blob: Blob) -> str:
     title = [html.unescape(found[1]).strip()] if (found := _TITLE.search(page)) else []
-    lines = html_as_text(_BLOCK.sub("<br>", page)).split("\n")
+    lines = html_as_text(_BLOCK.sub("<br>", page), blob).split("\n")
     return "\n\n".join([*title, *(re.sub(r"^(?:> )+", "", line) for line in lines)])
 
 
