@@ -1,5 +1,8 @@
 """Files as users save them read like clean ones; damaged ones are refused with their place and cause."""
 
+import os
+import sys
+
 import pytest
 from conftest import MOVEMENTS, NOTES, STATEMENT, packet_text, write_packets
 
@@ -178,3 +181,13 @@ def test_inputs_are_only_read(period):
     before = state()
     tollcheck.render(tollcheck.reconcile(folder))
     assert state() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only here can a name be any bytes")
+@pytest.mark.parametrize("format_", ["table", "answer", "json", "csv"])
+def test_a_file_name_in_another_encoding_is_reported(period, run, format_):
+    folder = period()
+    (folder / "notes" / os.fsdecode(b"caf\xe9.txt")).write_bytes(b"")
+    done = run("reconcile", folder, "--format", format_)
+    assert done.exit_code == 0
+    assert "udce9.txt" in done.stdout

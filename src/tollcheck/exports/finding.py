@@ -30,10 +30,9 @@ def find_exports(
     """The exports in a document, and the lines of it that the reader should see."""
     lines, pin = as_cells(document.lines), pin_for(contract.pins, document.lines[0].file)
     try:
-        systems = list(_systems(contract, pin))
-        if not (pin.columns or may_have_a_header(lines, systems)) or reader.is_mail(lines):
+        if not (pin.columns or may_have_a_header(lines, contract.systems)) or reader.is_mail(lines):
             return [], document.lines
-        grids = find_grids(lines, partial(_recognise, systems, pin), ANY_HEADING)
+        grids = find_grids(lines, partial(_recognise, list(_systems(contract, pin)), pin), ANY_HEADING)
     except InputError:
         return [], document.lines
     tables = [table for alike in _alike(grids) for table in _tables(alike, lines, booked, pin, reader)]

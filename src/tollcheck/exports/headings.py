@@ -1,10 +1,11 @@
 """The words of an export's headings, and a quick look for them that spares most paperwork the full search."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import chain
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS
@@ -39,11 +40,16 @@ def may_be_headings(headings: Sequence[str], are_pinned: bool = False) -> bool:
     return sum(map(bool, headings)) >= _FEWEST_COLUMNS - are_pinned and not any(map(_A_WEIGHT.fullmatch, headings))
 
 
-def may_have_a_header(lines: Sequence[Line], systems: Sequence[System]) -> bool:
+def may_have_a_header(lines: Sequence[Line], systems: Mapping[str, System]) -> bool:
     """False only if no line, alone or with those over it, could head a column of quantities."""
     if any(isinstance(line, SheetRow) for line in (*lines[:1], *lines[-1:])):
         return True
-    return _glance(tuple([tuple(each.columns.items()) for each in systems])).finds_one(shapes_of(lines))
+    shapes = shapes_of(lines)
+    # The first glance is for any heading at all, and spares most runs the loading of the systems.
+    if not _glance(frozenset("*")).finds_one(shapes):
+        return False
+    spellings = (listed for each in systems.values() for name, listed in each.columns.items() if name in QUANTITIES)
+    return _glance(frozenset(chain.from_iterable(spellings))).finds_one(shapes)
 
 
 class _Alone(Enum):
@@ -53,8 +59,7 @@ class _Alone(Enum):
 
 
 class _Glance:
-    def __init__(self, columns: Sequence[Sequence[tuple[str, tuple[str, ...]]]]) -> None:
-        spellings = {each for system in columns for name, listed in system if name in QUANTITIES for each in listed}
+    def __init__(self, spellings: frozenset[str]) -> None:
         self._spellings = {nines(bare(each)) if each else "" for each in spellings}
         self._alone, self._together = Remembered(self._by_itself), Remembered(self._has_header)
 

@@ -53,12 +53,28 @@ class Full(Layout):
         yield f"{after}\n"
 
 
+def _encoded(value: Json) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        return msgspec.json.encode(_escaped(value))
+
+
+def _escaped(value: object) -> object:
+    """A file's name may hold bytes that are no characters. They are written as the other formats write them."""
+    if isinstance(value, dict):
+        return {key: _escaped(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_escaped, value))
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
 def _compact(value: Json) -> str:
-    return msgspec.json.encode(value).decode()
+    return _encoded(value).decode()
 
 
 def _indented(value: Json, depth: int) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode().replace("\n", "\n" + " " * depth)
+    return msgspec.json.format(_encoded(value), indent=1).decode().replace("\n", "\n" + " " * depth)
 
 
 def _split(text: str, key: str, depth: int) -> tuple[str, str]:

@@ -12,12 +12,14 @@ from tollcheck.reading.layout.mail import is_mail
 from tollcheck.reading.layout.pages import announces, is_continuation
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
+from tollcheck.reading.shapes import nines
 from tollcheck.reading.tokens import has
 
 _BATCH = re.compile(rf"\bbatch\b[\s.:#]*(?:no\b[\s.:#]*)?{IDENTIFIER}", re.I)
 _SMALL_PRINT = re.compile(r"confidential|intended (?:recipient|solely|only)|(?:received|sent).{0,30} in error", re.I)
 _ANY_PAPER = re.compile("ref|document", re.I)
 _AS_A_NOTE = re.compile(r"\b(?:nett?|gross|tare|(?:delivery|d[ei]spatch|movement|received|issue|return) note)\b", re.I)
+_HEADLESS = "the sheet under it may be what is left of another note"
 
 
 def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None:
@@ -30,6 +32,9 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
         owners = {ref for ticket in piece.labelled(TICKET) for ref in notes.by_ticket.get(ticket, ())}
         if not continues and not owners and (own := _own_number(piece)):
             piece.ref = own
+            continue
+        if not owners and not continues and piece.above and piece.above.ref and _is_a_tail(piece, piece.above):
+            filing.of(piece.above.ref).held = Held(Reason.CORRECTION_UNCLEAR, piece.lines[:1], detail=_HEADLESS)
             continue
         if not owners or (piece.above and piece.above.ref in owners):
             owners = notes.by_position(piece) or (notes.awaiting(piece) if continues else set())
@@ -49,6 +54,13 @@ def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None
         for ref in sorted(owners):
             reason = Reason.CORRECTION_UNCLEAR if is_cover else Reason.CONTINUATION_SHARED
             filing.of(ref).held = Held(reason, tuple(piece.lines[: 12 if is_cover else 1]))
+
+
+def _is_a_tail(piece: Piece, above: Piece) -> bool:
+    """Whether a sheet with a weight and no title ends just as the note over it does: it may have lost its head."""
+    first = piece.lines[0].text.strip()
+    ends_alike = len(piece.lines) > 1 and nines(piece.lines[-1].text) == nines(above.lines[-1].text)
+    return ends_alike and has_weight(piece.lines[:1]) and not first[:4].isupper()
 
 
 def _may_correct(piece: Piece, setting: Setting) -> bool:

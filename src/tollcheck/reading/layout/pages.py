@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tollcheck.core.readings import Reason
-from tollcheck.reading.paper import NOT_MATERIAL, Leaf, Passage, Role, Sentence, Unsettled
+from tollcheck.reading.paper import Leaf, Passage, Role, Sentence, Unsettled
 from tollcheck.reading.tokens import Token, has, says, tags_of
 
 _ORDINALS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
@@ -183,10 +183,10 @@ def _is_answered(passage: Passage, later: Sequence[Passage], pages: int) -> bool
 
 
 def _tells_of_goods(passage: Passage) -> bool:
-    """A sheet that was pointed to has goods or says that it has none. If neither, it has lost a line."""
+    """A sheet that was pointed to has more than a form's uncharged lines, or says so. If not, it has lost a line."""
     words = " ".join(token.word for token in passage.tokens)
     has_none = any(each in words for each in ("no further", "nothing further", "no more", "nothing more", "no other"))
-    return has_none or any(figure.role not in NOT_MATERIAL for figure in passage.figures)
+    return has_none or any(figure.role is not Role.UNCHARGED for figure in passage.figures)
 
 
 def _has_material(passages: Sequence[Passage]) -> bool:

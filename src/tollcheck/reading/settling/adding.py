@@ -104,6 +104,7 @@ def _is_broken_down(first: Figure, rest: Sequence[Figure]) -> bool:
 
 def _check_rows_are_alike(rows: Sequence[Figure]) -> None:
     """With no total to confirm it, an odd row that is very light, or the sum of those above, is held."""
+    _check_no_row_twice(rows)
     for at, row in enumerate(rows):
         if row.is_extra or any(
             are_same_kind_of_row(row, each) and codes_of(row) >= codes_of(each) & codes_of(rows[0])
@@ -118,6 +119,15 @@ def _check_rows_are_alike(rows: Sequence[Figure]) -> None:
             at > 1 and row.value == sum_of(rows[:at])
         ):
             raise unexplained([row])
+
+
+def _check_no_row_twice(rows: Sequence[Figure]) -> None:
+    """Two pallets may weigh the same, but one weigh ticket is one weighing."""
+    seen: dict[tuple[str, ...], Figure] = {}
+    for row in (each for each in rows if len(rows) > 1 and each.sentence.has("ticket")):
+        first = seen.setdefault(tuple(token.spelling for token in row.passage.tokens), row)
+        if first.passage is not row.passage:
+            raise unexplained([first, row], "the row may be there twice")
 
 
 def _is_accounted_for(
