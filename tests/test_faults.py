@@ -85,6 +85,15 @@ def test_a_full_device_is_told(many, name):
         ends_with(process, 4, "the output cannot be written: No space left on device")
 
 
+def test_a_short_result_of_another_command_is_not_lost_in_silence(tmp_path):
+    arguments, env = (
+        ("find", "DN-11", "--path", "route", "--in", write_period(tmp_path / "p")),
+        {"PYTHONUNBUFFERED": ""},
+    )
+    with Path("/dev/full").open("w") as full, started(*arguments, stdout=full, env=os.environ | env) as process:
+        ends_with(process, 4, "the output cannot be written")
+
+
 def test_a_log_that_cannot_be_written_does_not_stop_the_run(many):
     env = os.environ | {"PYTHONUNBUFFERED": ""}
     arguments = ("reconcile", many / "P-1.txt", many / "nowhere", "--format", "answer")

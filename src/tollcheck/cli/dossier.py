@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from tollcheck.cli.output import show
 from tollcheck.cli.shared import PATH, Exit, say, table_or_json
 from tollcheck.core.errors import InputError
 
@@ -98,7 +98,7 @@ def check(file: Path, bundle: Path, rubric: Path | None, format_: str) -> None:
     asked, verdict = _rubric_for(rubric, evidence), gate.check(written, evidence)
     scored = score(verdict.grounded, asked) if asked else None
     if format_ == "json":
-        sys.stdout.write(as_json(verdict.document() | {"score": scored}))
+        show(as_json(verdict.document() | {"score": scored}))
     else:
         lines = [*(f"{each.claim.id!s:<6} {each.result:<10} {each.why}" for each in verdict.checked), *verdict.faults]
         outcome = "The gate blocks it" if verdict.blocks else "It may be published"
@@ -203,7 +203,7 @@ def _save_changed(document: object, file: Path, bundle: Path, out: Path | None) 
     from tollcheck.report.json_text import as_json
 
     if out is None:
-        sys.stdout.write(as_json(document))
+        show(as_json(document))
         return
     if os.path.realpath(out) != os.path.realpath(file):
         _check_free(out, bundle)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tollcheck.cli.models import Command, server_options
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, publish, say, table_or_json
 
@@ -92,7 +93,7 @@ def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool,
 
     with TemporaryDirectory() as scratch:
         made = injection.inject(folder, _order(arm, **options), out or Path(scratch), resume)
-    click.echo(showing.injection_as_json(made) if format_ == "json" else showing.injection_as_table(made), nl=False)
+    show(showing.injection_as_json(made) if format_ == "json" else showing.injection_as_table(made))
 
 
 @evaluation.command()
@@ -105,8 +106,8 @@ def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
     from tollcheck.evaluation.rates import read_rate_card
     from tollcheck.evaluation.record import read_run
 
-    show = showing.comparison_as_json if format_ == "json" else showing.as_table
-    click.echo(show(comparing.compare([*map(read_run, runs)]), read_rate_card(rates) if rates else None), nl=False)
+    as_text = showing.comparison_as_json if format_ == "json" else showing.as_table
+    show(as_text(comparing.compare([*map(read_run, runs)]), read_rate_card(rates) if rates else None))
 
 
 @evaluation.command()

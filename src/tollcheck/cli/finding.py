@@ -1,10 +1,10 @@
 """The command that finds paperwork."""
 
-import sys
 from pathlib import Path
 
 import click
 
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, table_or_json, tell
 
@@ -33,9 +33,7 @@ def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, l
     if log:
         record(log, answer)
     offers = answer.offers[answer.shown]
-    sys.stdout.write(
-        offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers)
-    )
+    show(offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers))
     if not offers and answer.shown == "reranked":
         click.echo("--path embedding shows what is nearest in meaning, however far.", err=True)
     for error in papers.unread[:_MOST_TOLD]:

@@ -1,6 +1,5 @@
 """The five steps of the blind grade."""
 
-import sys
 from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from tollcheck.cli.finding import SEARCH_PATH
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH
 
@@ -60,7 +60,7 @@ def draw(folder: Path, log: Path, **plan: Any) -> None:
 
     if len(set(plan["paths"])) < 2:
         raise click.UsageError("--paths takes two different paths.")
-    sys.stdout.write(draw.draw(folder, log, draw.Plan(**plan)))
+    show(draw.draw(folder, log, draw.Plan(**plan)))
 
 
 @grade.command()
@@ -124,7 +124,7 @@ def consensus(folder: Path) -> None:
     from tollcheck.grading.consensus import settle
     from tollcheck.grading.record import Record
 
-    sys.stdout.write(settle(Record(folder)))
+    show(settle(Record(folder)))
 
 
 @grade.command()
@@ -138,4 +138,4 @@ def report(folder: Path, format_: str, useful: int | None, decide_at: float | No
     from tollcheck.grading.limits import Decision
     from tollcheck.grading.record import Record
 
-    sys.stdout.write(report.report(Record(folder), format_, Decision(useful, decide_at)))
+    show(report.report(Record(folder), format_, Decision(useful, decide_at)))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
 from tollcheck.cli.shared import PATH, Exit, say, table_or_json, tell
 from tollcheck.core.errors import InputError
@@ -127,6 +127,6 @@ def _report(path: Path, control: str | None, redo_cost: float | None, format_: s
             raise
         tell(error)
     if format_ == "json":
-        sys.stdout.write(as_json(found))
+        show(as_json(found))
     else:
         say(as_lines(found), err=False)

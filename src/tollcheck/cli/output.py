@@ -7,6 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 
+def show(text: str) -> None:
+    write_whole([text])
+
+
 def write_whole(text: Iterable[str]) -> None:
     if sys.stdout is None:
         raise BrokenPipeError
