@@ -128,3 +128,21 @@ def test_a_path_that_cannot_be_looked_at_is_refused(run, no_settings, tmp_path, 
     (tmp_path / "loop").symlink_to("loop")
     done = run(*command.replace("BAD", name).split())
     assert done.exit_code == 3 and name in done.stderr
+
+
+TOO_DEEP = '{"format_version": 1, "more": ' + "[" * 100_000
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text", "cause"),
+    [
+        ("eval compare .", "run.json", TOO_DEEP, "no usable run.json"),
+        ("grade draw record --log log --seed 1", "log", TOO_DEEP, "log"),
+        ("ledger verify .", "release.json", '{"control": [], "redo_cost_usd": NaN, "sha256": {}}', "redo_cost_usd"),
+    ],
+    ids=["run", "log", "release"],
+)
+def test_a_damaged_record_is_refused(run, no_settings, tmp_path, command, name, text, cause):
+    (tmp_path / name).write_text(text)
+    done = run(*command.split())
+    assert done.exit_code == 3 and cause in done.stderr

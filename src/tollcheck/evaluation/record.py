@@ -90,7 +90,7 @@ def read_setup(folder: Path) -> Setup:
         if msgspec.json.decode(data, type=_Versioned).format_version > FORMAT_VERSION:
             raise InputError(str(folder), "a later tollcheck made this run", "Upgrade tollcheck.")
         setup = msgspec.json.decode(data, type=Setup)
-    except (OSError, msgspec.DecodeError, UnicodeError):
+    except (OSError, msgspec.DecodeError, UnicodeError, RecursionError):
         remedy = "Name a folder that `tollcheck eval run --out` made."
         raise InputError(str(folder), f"this is not a run: it has no usable {SETUP}", remedy) from None
     return setup
@@ -121,5 +121,5 @@ def _read_lines(path: Path, shape: type[Record], may_be_torn: bool = False) -> t
     try:
         lines = path.read_bytes().split(b"\n")
         return tuple(msgspec.json.decode(line, type=shape) for line in lines[: -1 if may_be_torn else None] if line)
-    except (OSError, msgspec.DecodeError, UnicodeError) as error:
+    except (OSError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(str(path), f"the record is damaged: {error}", "Make the run again in a new folder.") from None

@@ -55,6 +55,6 @@ def entries(log: Path) -> Iterator[tuple[int, Entry | None]]:
 def _entry(line: bytes) -> Entry | None:
     try:
         entry = msgspec.json.decode(line, type=Entry)
-    except (msgspec.MsgspecError, ValueError):
+    except (msgspec.MsgspecError, ValueError, RecursionError):
         return None
     return entry if all(each in entry.documents for own in entry.offers.values() for each in own) else None

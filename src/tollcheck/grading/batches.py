@@ -119,7 +119,7 @@ def read_batches(out: Path, rater: str) -> list[Batch]:
     for path in sorted((out / rater).glob("batch-*.json")):
         try:
             batches.append(msgspec.json.decode(read_blob(path).data, type=Batch))
-        except (msgspec.MsgspecError, ValueError) as error:
+        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             raise InputError(str(path), f"this is no batch: {error}", "Write the batches again.") from error
     if not batches:
         raise InputError(str(out / rater), "there are no batches here", "`tollcheck grade batches` writes them.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ class Record(msgspec.Struct, frozen=True):
     """What the figures were computed with, and the hashes of the files that nothing else can be checked against."""
 
     control: list[str]
-    redo_cost_usd: float
+    redo_cost_usd: Annotated[float, msgspec.Meta(ge=0, lt=10**9)]
     sha256: dict[str, str]
     format_version: int = FORMAT_VERSION
 

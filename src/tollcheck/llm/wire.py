@@ -34,7 +34,7 @@ class _Completion(msgspec.Struct):
 def read_completion(body: bytes) -> Call:
     try:
         completion = msgspec.json.decode(body, type=_Completion)
-    except (msgspec.DecodeError, UnicodeError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return Call(failure=Failure.SERVER_ERROR, detail="its answer is not a chat completion; check BASE_URL")
     choice = completion.choices[0] if completion.choices else _Choice(_Message())
     reply = choice.message.content or ""

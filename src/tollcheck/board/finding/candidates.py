@@ -18,8 +18,8 @@ from tollcheck.core.results import Batch, Candidate, Movement, StatementResult
 from tollcheck.finder.archive import opened
 from tollcheck.finder.candidates import Counted, offered, place_of
 from tollcheck.sources.formats.blobs import read_blob
-from tollcheck.store.database import Version
 from tollcheck.store.desk import Period
+from tollcheck.store.versions import Version
 
 pages = Blueprint("candidates", __name__)
 

@@ -120,6 +120,6 @@ def _manifest_of(written: bytes, folder: Path) -> Manifest:
     try:
         if (manifest := msgspec.json.decode(written, type=Manifest)).format_version == FORMAT_VERSION:
             return manifest
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         pass
     raise GateError(f"{folder}: this is not a bundle of format {FORMAT_VERSION}. Upgrade tollcheck, or freeze again.")
