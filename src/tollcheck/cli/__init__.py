@@ -12,7 +12,7 @@ import click
 
 from tollcheck.cli.faults import ending_clearly
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_BETWEEN_COLLECTIONS = (10_000, 50, 100)
 # Each command's name, and the module of this package and the attribute that hold it.
 _COMMANDS = {
     "reconcile": "reconciling.reconcile",
@@ -48,8 +48,8 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-        # Records hold no cycles, so looking for them often, or on the way out, only costs time.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        # Records hold few cycles, so looking for them often, or on the way out, only costs time.
+        gc.set_threshold(*_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
         with ending_clearly(ctx):
             return super().invoke(ctx)

@@ -47,7 +47,7 @@ class Step(Struct, frozen=True):
     rule: str = ""
 
 
-class Part(Struct, frozen=True):
+class Part(Struct, frozen=True, gc=False):
     """One row's share of a settled quantity. `batch_ids` are the batches that the row names, and `label` its goods."""
 
     quantity: Decimal
@@ -57,7 +57,7 @@ class Part(Struct, frozen=True):
     label: str = ""
 
 
-class Settled(Struct, frozen=True):
+class Settled(Struct, frozen=True, gc=False):
     """The note gives this quantity. `line` carries the governing figure, or last changed it."""
 
     quantity: Decimal
@@ -75,7 +75,7 @@ class Held(Struct, frozen=True):
     detail: str = ""
 
 
-class Particulars(Struct, frozen=True):
+class Particulars(Struct, frozen=True, gc=False):
     """What a note says beside its quantity. `dates` are the readings of its first date; `gross` is an export's.
 
     A note that `is_reversal`, or `is_rework` of output, may name the movement that it `reverses`.
@@ -95,7 +95,7 @@ class Particulars(Struct, frozen=True):
     reverses: str = ""
 
 
-class Note(Struct, frozen=True):
+class Note(Struct, frozen=True, gc=False):
     """All the paperwork for one reference, as it was read.
 
     `reading` is the net weight that moved. The note may also tell its `dry` weight, and how much was `accepted`

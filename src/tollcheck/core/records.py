@@ -29,7 +29,7 @@ class Kind(StrEnum):
 INWARD = frozenset(Kind) - {Kind.ISSUE}
 
 
-class Booking(Struct, frozen=True):
+class Booking(Struct, frozen=True, gc=False):
     """One line of the movement detail."""
 
     batch_id: str
@@ -40,7 +40,7 @@ class Booking(Struct, frozen=True):
     material: str = ""
 
 
-class BatchRow(Struct, frozen=True):
+class BatchRow(Struct, frozen=True, gc=False):
     """One batch as the processor states it. If it has a row for each of several `materials`, this is their sum."""
 
     batch_id: str
@@ -84,7 +84,7 @@ class Statement(Struct, frozen=True):
     shows_stock: bool = False
 
 
-class Terms(Struct, frozen=True):
+class Terms(Struct, frozen=True, gc=False):
     """What the contract agrees for one batch."""
 
     batch_id: str

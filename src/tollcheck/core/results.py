@@ -86,7 +86,7 @@ class Candidate(Struct, frozen=True):
     in_archive: bool = False
 
 
-class Movement(Struct, frozen=True):
+class Movement(Struct, frozen=True, gc=False):
     """One reference of one batch, as booked and as noted.
 
     `tolerance` is how far two scales may differ on it. If it was `decided`, `first` is how the rules read it.
@@ -131,7 +131,7 @@ class MaterialBalance(Struct, frozen=True):
     tolerated: Decimal
 
 
-class Tested(Struct, frozen=True):
+class Tested(Struct, frozen=True, gc=False):
     """What loss and yield are tested on: the figures of so many periods. `consumed` is the yield's base."""
 
     loss: Decimal

@@ -92,6 +92,8 @@ def _note_unweighed_rejects(sentence: Sentence, bases: Bases) -> None:
 def _label(figure: Figure, name: str) -> list[Token]:
     """The words of a figure's cell, clause or column, if they name the basis and nothing else: not `dry yeast`."""
     sentence = figure.sentence
+    if not says([*sentence.tokens, *figure.token.heading], _WORDS[name]):
+        return []
     if sentence.has(_SPEAKS_OF_A_CHANGE) or figure.leaf.is_slip or (figure.leaf.headers and sentence.has("party")):
         return []
     before, after = figure.before(), figure.after()

@@ -33,7 +33,7 @@ class Setting(Struct, frozen=True):
     watch: Callable[[list[Token]], None] | None = None
 
 
-class Sheet(Struct, frozen=True):
+class Sheet(Struct, frozen=True, gc=False):
     """A piece of one note's paperwork. `borrowed` lines are another note's, and only mention this one.
 
     What is `ignored` has been accounted for already, and is left out of the tokens.

@@ -118,8 +118,8 @@ _LETTERS = r"[^\W\d_]+(?:'[^\W\d_]+)*(?![^\W_]|(?:[-/][^\W\d_]{1,8}){0,3}[-/]?\d
 _SMUDGE = r"[?\ufffd]+|\[[^\]]{0,12}\]"
 _WITHIN_CODE = r"[.,](?=\d)|[-/]|[?\ufffd*#_]+|\[[^\]]{0,12}\]"
 _PATTERNS = {
-    "address": r"[\w.+-]{1,64}@[a-z][\w.-]+|https?://\S+|www\.\S+",
-    "date": rf"{DATE}(?!\w|[-/]\d| ?(?:kg|kilo|lb))",
+    "address": r"[\w.+-]{1,64}+@[a-z][\w.-]+|https?://\S+|www\.\S+",
+    "date": rf"(?=\d|[jfmasond][aepuco][nbrylgptvc]){DATE}(?!\w|[-/]\d| ?(?:kg|kilo|lb))",
     "time": r"[0-2]?\d[:h][0-5]\d(?::\d\d)?(?!\d)(?: ?[ap]m\b)?",
     "number": rf"(?:{_DIGITS})(?!(?-i:T)\b)(?={_JOINED_TO_NUMBER}|(?!{_MAKES_IT_A_CODE}))",
     "word": f"{_SHORT_WORD}|{_LABEL_BEFORE_DIGITS}|{_LETTERS}",
@@ -127,7 +127,8 @@ _PATTERNS = {
     "leader": r"\.{2,}|_+|-{2,}(?!>)|={2,}|\*+|[|·•│]|;(?=\S)",
     "mark": r"\+/-|-+>|=>|~~|\S",
 }
-_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.I)
+_ANY = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items())
+_TOKEN = re.compile(rf"(?=\S)(?:{_ANY})", re.I)
 _LOOKALIKES = str.maketrans("’‘“”–—−×：，（）→\u00a0\u202f\u2009\u200b\ufeff", "''\"\"---x:,()→     ")
 _MASKED = "\ue000"
 

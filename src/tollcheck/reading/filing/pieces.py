@@ -26,10 +26,10 @@ WEIGHT = re.compile(r"\d ?(?:kg|kilo|lb|t\b|tonne)|\b(?:nett?|gross|qty|quantity
 
 # A line's signs. A rule is EMPTY too. The last three say that it may name a reference, label a second number, or
 # speak of a reversal or a replacement.
-EMPTY, RULE, NEW_PAGE, WEIGHTS, MAY_NAME, SECOND, RELATES = (1 << bit for bit in range(7))
+EMPTY, RULE, NEW_PAGE, WEIGHTS, TICKETS, MAY_NAME, SECOND, RELATES = (1 << bit for bit in range(8))
 
 
-class Piece(Struct, eq=False):
+class Piece(Struct, eq=False, gc=False):
     """`heading` is the shape of what stands before its reference. An entry is one movement of a day book."""
 
     lines: tuple[Line, ...]
@@ -66,7 +66,7 @@ class Reversal(NamedTuple):
     is_rework: bool
 
 
-class Filed(Struct):
+class Filed(Struct, gc=False):
     """One reference's paperwork. It is `held` if filing alone has shown a doubt. `successors` say they replace it.
 
     `sends_back` is another note that it names while speaking of goods that go back.

@@ -7,7 +7,18 @@ from functools import lru_cache, partial
 from tollcheck.core.places import Line
 from tollcheck.reading.filing.headings import codes_of_a_series
 from tollcheck.reading.filing.numbers import labels_a_second_number
-from tollcheck.reading.filing.pieces import EMPTY, MAY_NAME, NEW_PAGE, RELATES, RULE, SECOND, WEIGHT, WEIGHTS
+from tollcheck.reading.filing.pieces import (
+    EMPTY,
+    MAY_NAME,
+    NEW_PAGE,
+    RELATES,
+    RULE,
+    SECOND,
+    TICKET,
+    TICKETS,
+    WEIGHT,
+    WEIGHTS,
+)
 from tollcheck.reading.filing.relations import may_relate
 from tollcheck.reading.references import Index, places_for
 from tollcheck.reading.shapes import Remembered, shapes_of
@@ -32,6 +43,7 @@ def _sign(series: frozenset[str], shape: str) -> int:
     return (
         new_page
         | WEIGHTS * bool(WEIGHT.search(shape))
+        | TICKETS * bool(TICKET.search(shape))
         | MAY_NAME * bool(places or codes_of_a_series(series, shape))
         | SECOND * any(labels_a_second_number(shape, each.start) for each in places)
         | RELATES * may_relate(shape)

@@ -6,20 +6,35 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tollcheck.core.identifiers import identity
+from tollcheck.core.places import Line
 from tollcheck.core.readings import Held, Reason
-from tollcheck.reading.filing.pieces import IDENTIFIER, NUMBERED, TICKET, Filing, Piece, has_weight, tokenised
+from tollcheck.reading.filing.pieces import (
+    IDENTIFIER,
+    LONGEST_HEADING,
+    NUMBERED,
+    TICKET,
+    TICKETS,
+    Filing,
+    Piece,
+    has_weight,
+    tokenised,
+)
 from tollcheck.reading.layout.mail import is_mail
-from tollcheck.reading.layout.pages import announces, is_continuation
+from tollcheck.reading.layout.pages import announces, is_continuation, may_announce
 from tollcheck.reading.paper import Setting
 from tollcheck.reading.references import shape_of
-from tollcheck.reading.shapes import nines
-from tollcheck.reading.tokens import has
+from tollcheck.reading.shapes import Remembered, nines, shapes_of
+from tollcheck.reading.tokens import has, tokenise
+from tollcheck.reading.vocabulary import vocabulary
 
 _BATCH = re.compile(rf"\bbatch\b[\s.:#]*(?:no\b[\s.:#]*)?{IDENTIFIER}", re.I)
 _SMALL_PRINT = re.compile(r"confidential|intended (?:recipient|solely|only)|(?:received|sent).{0,30} in error", re.I)
 _ANY_PAPER = re.compile("ref|document", re.I)
 _AS_A_NOTE = re.compile(r"\b(?:nett?|gross|tare|(?:delivery|d[ei]spatch|movement|received|issue|return) note)\b", re.I)
 _HEADLESS = "the sheet under it may be what is left of another note"
+_may_announce: Remembered[str, bool] = Remembered(
+    lambda shape: may_announce(tokenise(Line("", 0, shape[:LONGEST_HEADING]), vocabulary()))
+)
 
 
 def tie_loose(pieces: Sequence[Piece], filing: Filing, setting: Setting) -> None:
@@ -102,8 +117,9 @@ class _Notes:
     def by_ticket(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = defaultdict(set)
         for piece in self._pieces:
-            for ticket in piece.labelled(TICKET):
-                found[ticket].add(piece.ref)
+            for line in (line for line, sign in zip(piece.lines, piece.signs, strict=True) if sign & TICKETS):
+                for ticket in TICKET.findall(line.text):
+                    found[identity(ticket)].add(piece.ref)
         return found
 
     @cached_property
@@ -142,5 +158,7 @@ class _Notes:
         return bool(note.ref) and (not named or not other or bool(named & other))
 
     def _awaits(self, piece: Piece) -> bool:
+        if not any(map(_may_announce.__getitem__, shapes_of(piece.lines))):
+            return False
         lines = tokenised(piece.lines, self._setting)
         return any(announces(tokens) for tokens in lines[1 if is_continuation(lines) else 0 :])

@@ -160,7 +160,7 @@ def _nearest(heads: Sequence[Cell], cell: Cell) -> Cell:
 def separator_of(text: str) -> str:
     """The comma or semicolon that parts a header line's cells, if one does."""
     for mark, between in ((";", ";"), (",", ",(?! )")):
-        if re.fullmatch(rf"[^{mark}\d]{{1,30}}(?:{between}[^{mark}\d]{{1,30}}){{2,}}", text.strip()):
+        if mark in text and re.fullmatch(rf"[^{mark}\d]{{1,30}}(?:{between}[^{mark}\d]{{1,30}}){{2,}}", text.strip()):
             return mark
     return ""
 

@@ -102,6 +102,11 @@ def _carries_forward(token: Token) -> bool:
     return token.has("carried") and token.word.removeprefix("to ").startswith("c")
 
 
+def may_announce(tokens: Sequence[Token]) -> bool:
+    """Whether a line could say so, if its digits were others."""
+    return has(tokens, "page continued continuation carried") or says(tokens, "part side 9/9")
+
+
 def announces(tokens: Sequence[Token]) -> bool:
     """Whether a line says that the note goes on elsewhere."""
     if _is_pointer(tokens) or (has(tokens, "carried") and any(map(_carries_forward, tokens))):

@@ -20,7 +20,9 @@ from tollcheck.reading.tokens import Sort, Token, is_a_date
 _FIRST_DIGITS = re.compile(r"(?<![0-9])(?<![0-9][,'’])(?=[0-9])(0*)([1-9]?)")
 # With other digits, these could be cut into other tokens.
 _LIKE_A_DATE_OR_TIME = re.compile(
-    rf"\d+(?:[-/.:h]\d+)+|(?:\d+(?:st|nd|rd|th)?(?: of)?\W{{0,2}})?{MONTH}(?:\W{{0,4}}\d+(?:st|nd|rd|th)?){{0,2}}", re.I
+    r"(?=[\djfmasond])(?:\d++(?:[-/.:h]\d+)+"
+    rf"|(?:\d++(?:st|nd|rd|th)?(?: of)?\W{{0,2}})?{MONTH}(?:\W{{0,4}}\d+(?:st|nd|rd|th)?){{0,2}})",
+    re.I,
 )
 _LONGEST_WORD_WITH_A_DIGIT = 3  # m2, 1/2
 # Tokens are compared in pairs, which would cost a long note more than reading it again.
@@ -59,11 +61,17 @@ class Likeness:
         self._digits = self._fixed(text)
         compared = [each for each in tokens if each.token.is_compared or each in dates]
         self._pairs = list(_pairs(text, compared, [*free, *dates]))
-        self._refs = [(span, unit, name and name == ref) for span, unit, name in _names(text, setting.refs)]
+        self._is_booked = ref in setting.refs
+        named = (each for each in _names(text, setting.refs) if each[0] not in self._own)
+        self._refs = [(span, unit, name and name == ref) for span, unit, name in named]
         self._batches = [(span, unit, bool(name)) for span, unit, name in _names(text, setting.batches)]
 
     def holds_for(self, text: str, ref: str, setting: Setting) -> bool:
-        if self._fixed(text) != self._digits or "0" in self._leading(text):
+        if (
+            self._fixed(text) != self._digits
+            or "0" in self._leading(text)
+            or (ref in setting.refs) is not self._is_booked
+        ):
             return False
         for span in self._own:
             if text[span] != ref:

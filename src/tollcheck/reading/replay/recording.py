@@ -93,7 +93,9 @@ class Recording:
             lines[date[1]] if date else None,
             self._is_for_several,
         )
-        parts = tuple([Part(values[each], lines[at]) for each, at in self._parts])
+        parts: tuple[Part, ...] = ()
+        for each, at in self._parts:
+            parts += (Part(values[each], lines[at]),)
         return Note(ref, lines, Settled(values[value], lines[line], parts, self._cancelled), particulars, steps)
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
+from tollcheck.core.quantities import ZERO
+
 Operation = Callable[[Any, Any], Any]
 
 
 class Written(NamedTuple):
-    """A figure in the text, how it is read, and the least and most that it can be, if that is known."""
+    """A figure in the text, how it is read, and the least and most that it can be if it is a whole number."""
 
     start: int
     end: int
@@ -48,7 +50,9 @@ def _is_foregone(comparison: Worked) -> bool:
     """Whether it comes out the same for all figures of these lengths."""
     _, left, right = comparison
     ones, others = _range_of(left), _range_of(right)
-    return left == right or bool(ones and others and (ones[1] < others[0] or others[1] < ones[0]))
+    if not ones or not others:
+        return left == right
+    return left == right or ones[1] < others[0] or others[1] < ones[0] or len({*ones, *others}) == 1
 
 
 def _range_of(source: Source) -> tuple[Decimal, Decimal] | None:
@@ -57,8 +61,10 @@ def _range_of(source: Source) -> tuple[Decimal, Decimal] | None:
     if isinstance(source, Written):
         return source.range
     ones, others = _range_of(source.left), _range_of(source.right)
-    if not ones or not others or source.operation is operator.mod:
+    if not ones or not others:
         return None
+    if source.operation is operator.mod:
+        return (ZERO, ZERO) if isinstance(source.left, Written) and source.right == 1 else None
     corners = [source.operation(one, other) for one in ones for other in others]
     return min(corners), max(corners)
 

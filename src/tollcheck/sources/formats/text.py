@@ -10,13 +10,15 @@ from tollcheck.core.limits import MAX_LINE_LENGTH, MAX_LINES, MAX_TEXT_BYTES
 from tollcheck.core.places import Line
 from tollcheck.sources.formats.blobs import Blob
 
+# ASCII is named because the library then spares itself the guess at a language.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+
 
 def decode(blob: Blob) -> str:
     if len(blob.data) > MAX_TEXT_BYTES:
         raise blob.error(MAX_TEXT_BYTES.cause, "Split it into smaller files.")
-    # ASCII is named because the library then spares itself the guess at a language.
     # Bytes that are sound UTF-8 are UTF-8, however like Western prose they would read as Windows-1252.
-    matches = from_bytes(blob.data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"])
+    matches = from_bytes(blob.data, steps=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     decoded = min(matches, key=lambda match: match.encoding not in ("ascii", "utf_8"), default=None)
     if decoded is None:
         remedy = "If it is text, save it as UTF-8; if not, print it to PDF."

@@ -125,7 +125,11 @@ class Figures:
 
     def quantity(self, row: Row, name: str) -> Decimal:
         """A cell's figure in the contract unit."""
-        (value, unit), measure = self.with_unit(row, name), self._measure
+        text, measure = row[name], self._measure
+        is_bare = type(text) is str and text.isdigit() and text.isascii() and len(text) <= MAX_DIGITS
+        if is_bare and "unit" not in row and self._headed.get((id(row.table), name)) == measure.unit:
+            return Decimal(text)
+        value, unit = self.with_unit(row, name)
         if unit != measure.unit and value:
             if unit not in measure.conversions:
                 cause = f"{name} is in {unit}, and the contract is in {measure.unit}"

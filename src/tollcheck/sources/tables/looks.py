@@ -1,7 +1,9 @@
 """What can be told of a line whatever its digits are. Most of a table's lines look like another."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -17,7 +19,7 @@ _LONGEST_REMEMBERED = 400
 class Look(Struct, frozen=True, eq=False, gc=False):
     """Lines that differ only in their digits share one look, while it is remembered.
 
-    `header_separators` are those with which the line may be in a header. `aligned` are a remembered line's cells,
+    `header_separators` are those with which the line may be in a header. `aligned` cuts a remembered line into cells,
     if spaces part them.
     """
 
@@ -25,27 +27,28 @@ class Look(Struct, frozen=True, eq=False, gc=False):
     has_digit: bool
     has_quote: bool
     header_separators: tuple[str, ...]
-    aligned: tuple[slice, ...]
+    aligned: Callable[[str], tuple[str, ...]] | None
 
     def cells(self, line: Line, separator: str) -> list[str]:
         if separator == ALIGNED and self.aligned:
-            return [line.text[at] for at in self.aligned]
+            return list(self.aligned(line.text))
         return split(line, separator)
 
 
 def look_of(line: Line) -> Look:
     if isinstance(line, SheetRow) or len(line.text) > _LONGEST_REMEMBERED:
-        return _look(line, ())
+        return _look(line, None)
     return _look_of_shape(line.text.encode("utf-8", "surrogatepass").translate(_ALIKE))
 
 
 @lru_cache(maxsize=2048)
 def _look_of_shape(shape: bytes) -> Look:
     text = shape.decode("utf-8", "surrogatepass")
-    return _look(Line("", 0, text), tuple(slice(*span) for span in spans_of(text)))
+    cells = [slice(*span) for span in spans_of(text)]
+    return _look(Line("", 0, text), itemgetter(*cells) if len(cells) > 1 else None)
 
 
-def _look(line: Line, aligned: tuple[slice, ...]) -> Look:
+def _look(line: Line, aligned: Callable[[str], tuple[str, ...]] | None) -> Look:
     return Look(
         bool(re.search(r"\w", line.text)),
         bool(re.search(r"\d", line.text)),
