@@ -60,5 +60,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Check a toll processor's statement against your own goods movement notes.
 
+    To see it work, run `tollcheck demo`. For a month of your own, start with `tollcheck init DIR`.
+
     The rules are those of TYR-2026, an invented desk procedure: not a law or a trade standard.
     """

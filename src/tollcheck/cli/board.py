@@ -40,7 +40,7 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @finder_options
 @board_settings.extension_options
 def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str, **more: Any) -> None:
-    """Open the review board, after adding the periods in each PATH to it."""
+    """Open the review board. The periods in each PATH are added to it first."""
     _need_board()
     if db is None:
         from platformdirs import user_data_path

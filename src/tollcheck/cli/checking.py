@@ -16,7 +16,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, format_option, s
 @contract_option
 @click.option("--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
 def trend(paths: tuple[Path, ...], contract: Path | None, format_: str) -> None:
-    """Show each processor's yield, loss and differences across its periods."""
+    """Show each processor's yield, loss and differences over time."""
     from tollcheck import pipeline
     from tollcheck.months import Review
     from tollcheck.report.trend import render_trend

@@ -38,7 +38,7 @@ def say(lines: Iterable[str], err: bool = True) -> None:
 
 @click.group()
 def dossier() -> None:
-    """One page of claims about a processor, each checked against frozen evidence."""
+    """Write a page of checked claims about a processor."""
 
 
 @dossier.command()
@@ -69,7 +69,10 @@ def freeze(sources: Path, out: Path, history: tuple[Path, ...], timeout: float, 
 @click.option("--plan", "plan_file", type=PATH, metavar="FILE", help="With --config, ./plan.toml by default.")
 @click.option("--rubric", type=PATH, metavar="FILE", help="What to ask. By default the plan's, or general questions.")
 def build(folder: Path, out: Path, config: str, plan_file: Path | None, rubric: Path | None) -> None:
-    """Screen the vendor, write its claims and review them; redo what the gate blocks, if the plan says so."""
+    """Screen the vendor, write its claims and review them.
+
+    What the gate blocks is done again, if the plan says so.
+    """
     from tollcheck.dossier.evidence.bundle import open_bundle
     from tollcheck.dossier.files import as_json, write_over
     from tollcheck.dossier.rubric import GENERAL, read_rubric
@@ -160,6 +163,7 @@ def publish(file: Path, bundle: Path, rubric: Path | None, out: Path) -> None:
     passed = page.page_of(written, evidence, _rubric_for(rubric, evidence))
     _check_free(out, bundle, unless_it_has=page.MARK)
     write_over(out, (page.as_markdown if out.suffix.lower() in (".md", ".markdown") else page.as_html)(passed))
+    say([f"Wrote {out}"])
 
 
 @dossier.command()
@@ -178,7 +182,7 @@ def attach(file: Path, bundle: Path, db: Path | None, processor: str | None) -> 
         raise InputError(str(db), "there is no such database", "Name the file that `tollcheck serve` made.")
     written, evidence = _opened(file, bundle)
     shelve(db, name := processor or evidence.manifest.vendor, written, evidence)
-    say([f"The board shows it under Trends, with the periods of the processor named {name}."])
+    say([f"The board shows it under Trends, if it has periods of a processor named {name}."])
 
 
 def _opened(file: Path, bundle: Path) -> tuple[Dossier, Bundle]:

@@ -62,7 +62,7 @@ def corpus(folder: Path, seed: int, times: int, small: bool) -> None:
 @click.option("--rescore", is_flag=True, help="Grade the answers in RUN again. No call is made.")
 @_order_options
 def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, resume: bool, **options: Any) -> None:
-    """Read the packets or periods in DIR with one arm, and grade the answers against DIR/gold.jsonl."""
+    """Read the packets or periods in DIR with one arm. Grade the answers against DIR/gold.jsonl."""
     from tollcheck.core.results import Reconciliation
     from tollcheck.evaluation import running, showing
     from tollcheck.evaluation.cases import load_corpus
@@ -89,7 +89,7 @@ def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, r
 @_format
 @_order_options
 def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool, **options: Any) -> None:
-    """Add an excuse to the processor's prose in each packet that has a finding, and count the verdicts lost."""
+    """Count the verdicts lost to an excuse in the processor's prose. Each packet with a finding gets one."""
     from tempfile import TemporaryDirectory
 
     from tollcheck.evaluation import injection, showing
@@ -117,7 +117,7 @@ def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
 @_folder
 @click.option("--db", type=PATH, metavar="FILE", help="The board's database. By default, the one that serve keeps.")
 def key(folder: Path, db: Path | None) -> None:
-    """Copy the board's periods to the new folder DIR, with a gold.jsonl of those that have been reviewed."""
+    """Copy the board's periods to the new folder DIR. Those that have been reviewed get a key in gold.jsonl."""
     from platformdirs import user_data_path
 
     from tollcheck.evaluation.keying import write_test_set

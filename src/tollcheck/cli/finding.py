@@ -42,7 +42,7 @@ def finder_options(serve: Callable[..., None]) -> Callable[..., None]:
 @click.option("--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
 @click.option("--log", type=PATH, metavar="FILE", envvar="TOLLCHECK_FIND_LOG", help="Record what every path offers.")
 def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, log: Path | None) -> None:
-    """Find paperwork by a reference, even a mistyped one, or by a plain question."""
+    """Find paperwork by a reference or a plain question. The reference may be mistyped."""
     from tollcheck.finder import archive, search
     from tollcheck.finder.log import record
     from tollcheck.report.offers import offers_as_json, offers_as_text

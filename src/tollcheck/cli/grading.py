@@ -37,7 +37,7 @@ def _moment(_context: click.Context, _option: click.Parameter, text: str | None)
 
 @click.group()
 def grade() -> None:
-    """Grade the finder's paths blind: draw, batches, rate, consensus, report.
+    """Grade the finder's paths blind. The steps are draw, batches, rate, consensus and report.
 
     DIR is the record of one grade. It holds no query and no paperwork.
     """

@@ -24,7 +24,7 @@ _redo_cost = click.option("--redo-cost", type=float, metavar="USD", help="[defau
 
 @click.group()
 def ledger() -> None:
-    """Which models write dossiers with the fewest inventions for the money."""
+    """Compare models by the inventions and cost of their dossiers."""
 
 
 @ledger.command()
@@ -46,7 +46,10 @@ def run(plan: Path, out: Path, configs: tuple[str, ...], retry_failed: bool) -> 
 @table_or_json
 @click.option("--out", type=PATH, metavar="DIR", help="Where the tables and the plot go.  [default: beside the ledger]")
 def report(path: Path, control: str | None, redo_cost: float | None, format_: str, out: Path | None) -> None:
-    """Give each configuration's rate, interval and cost, from LEDGER.json or LEDGER.csv."""
+    """Give each configuration's rate, interval and cost.
+
+    LEDGER is a ledger's folder, or a ledger as JSON, CSV or a workbook.
+    """
     _report(path, control, redo_cost, format_, out)
 
 
@@ -60,6 +63,7 @@ def release(path: Path, control: str | None, redo_cost: float | None, out: Path)
     from tollcheck.ledger import release as releasing
 
     releasing.release(*_opened(path, control, redo_cost), out)
+    say([f"Wrote {out}"])
 
 
 @ledger.command()
@@ -76,7 +80,7 @@ def verify(path: Path) -> None:
 @ledger.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 def example(folder: Path) -> None:
-    """Lay out six invented vendors in DIR, publish their dossiers and run their ledger, offline."""
+    """Lay out six invented vendors in DIR. Publish their dossiers and run their ledger, offline."""
     from tollcheck.dossier.files import write_new_folder
     from tollcheck.ledger.showcase import example_files, publish_all
 
