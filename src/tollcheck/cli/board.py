@@ -61,7 +61,7 @@ def serve_demo(folder: Path, port: int | None, no_browser: bool) -> NoReturn:
 
 def _need_board() -> None:
     if not (find_spec("flask") and find_spec("waitress")):
-        raise click.UsageError('The board is not installed. Run `pip install ".[board]"` in the tollcheck folder.')
+        raise InputError("the board", "it is not installed", 'Run `pip install ".[board]"` in the tollcheck folder.')
 
 
 def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, **more: object) -> NoReturn:

@@ -83,11 +83,14 @@ def reconcile(
 def _connect(address: str, run: ExitStack) -> Workers:
     from importlib.util import find_spec
 
+    from tollcheck.core.errors import InputError
     from tollcheck.workers import scans_go_to
     from tollcheck.workers.cluster import Cluster
 
     if not find_spec("distributed"):
-        raise click.UsageError('--cluster needs Dask. Run `pip install ".[cluster]"` in the tollcheck folder.')
+        raise InputError(
+            "--cluster", "Dask is not installed", 'Run `pip install ".[cluster]"` in the tollcheck folder.'
+        )
     if not address.strip():
         raise click.UsageError("--cluster needs the address of a Dask scheduler.")
     cluster = run.enter_context(Cluster(address))
