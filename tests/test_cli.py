@@ -152,3 +152,13 @@ def test_the_manual_names_every_command_option_and_public_name():
     names = [*(f"tollcheck {name}" for name in main.commands), *options, *(f"`{name}" for name in tollcheck.__all__)]
     assert [name for name in names if name not in manual] == []
     assert all(getattr(tollcheck, name) for name in tollcheck.__all__)
+
+
+@pytest.mark.parametrize(
+    ("extra", "arguments"), [("board", ["demo", "--serve"]), ("cluster", ["reconcile", "x", "--cluster", "unused"])]
+)
+def test_a_missing_extra_is_named_and_exits_with_3(run, monkeypatch, extra, arguments):
+    monkeypatch.setattr("tollcheck.cli.board.find_spec", lambda _: None)
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
+    done = run(*arguments)
+    assert (done.exit_code, f'pip install ".[{extra}]"' in done.stderr) == (3, True)
