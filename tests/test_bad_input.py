@@ -110,3 +110,39 @@ def test_a_false_within_terms_would_be_a_fault(tmp_path, monkeypatch):
     render = damages.render
     monkeypatch.setattr(damages, "render", lambda *given: render(*given).replace("UNRECONCILED", "WITHIN-TERMS"))
     assert "FAULT: batch with a finding: within terms" in damages.outcomes(sound, sound.text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "inspect BAD",
+        "find sacks --path route --in BAD",
+        "eval inject BAD",
+        "grade batches BAD --log log --out BAD",
+        "ledger verify BAD",
+        "reconcile . --db BAD",
+    ],
+)
+@pytest.mark.parametrize("name", ["loop", "n" * 300], ids=["a loop of links", "too long"])
+def test_a_path_that_cannot_be_looked_at_is_refused(run, no_settings, tmp_path, command, name):
+    (tmp_path / "loop").symlink_to("loop")
+    done = run(*command.replace("BAD", name).split())
+    assert done.exit_code == 3 and name in done.stderr
+
+
+TOO_DEEP = '{"format_version": 1, "more": ' + "[" * 100_000
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text", "cause"),
+    [
+        ("eval compare .", "run.json", TOO_DEEP, "no usable run.json"),
+        ("grade draw record --log log --seed 1", "log", TOO_DEEP, "log"),
+        ("ledger verify .", "release.json", '{"control": [], "redo_cost_usd": NaN, "sha256": {}}', "redo_cost_usd"),
+    ],
+    ids=["run", "log", "release"],
+)
+def test_a_damaged_record_is_refused(run, no_settings, tmp_path, command, name, text, cause):
+    (tmp_path / name).write_text(text)
+    done = run(*command.split())
+    assert done.exit_code == 3 and cause in done.stderr

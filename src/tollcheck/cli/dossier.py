@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from tollcheck.cli.shared import PATH, Exit
+from tollcheck.cli.output import show
+from tollcheck.cli.shared import PATH, Exit, say, table_or_json
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,15 +25,6 @@ _rubric = click.option(
 _changed = click.option(
     "--out", type=PATH, metavar="FILE", help="A new file, or DOSSIER.json itself.  [default: print it]"
 )
-table_or_json = click.option(
-    "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
-)
-
-
-def say(lines: Iterable[str], err: bool = True) -> None:
-    from tollcheck.report.wording import printable
-
-    click.echo(printable(lines), err=err, nl=False)
 
 
 @click.group()
@@ -49,9 +40,9 @@ def dossier() -> None:
 @click.option("--max-bytes", type=click.IntRange(1), default=20_000_000, metavar="N", help="For each fetch.")
 def freeze(sources: Path, out: Path, history: tuple[Path, ...], timeout: float, max_bytes: int) -> None:
     """Keep each source's bytes, text, tier, time and hash."""
+    from tollcheck.disk.writing import check_is_new, write_new_folder
     from tollcheck.dossier.evidence import freezing
     from tollcheck.dossier.evidence.listing import read_listing
-    from tollcheck.dossier.files import check_is_new, write_new_folder
 
     listing, unknown = read_listing(sources)
     check_is_new(out)
@@ -73,11 +64,12 @@ def build(folder: Path, out: Path, config: str, plan_file: Path | None, rubric: 
 
     What the gate blocks is done again, if the plan says so.
     """
+    from tollcheck.disk.writing import write_over
     from tollcheck.dossier.evidence.bundle import open_bundle
-    from tollcheck.dossier.files import as_json, write_over
     from tollcheck.dossier.rubric import GENERAL, read_rubric
     from tollcheck.dossier.writing.building import Builder, document, standing
     from tollcheck.dossier.writing.configs import EXTRACTIVE, Plan, read_plan
+    from tollcheck.report.json_text import as_json
 
     bundle = open_bundle(folder)
     _check_free(out, folder)
@@ -102,14 +94,14 @@ def build(folder: Path, out: Path, config: str, plan_file: Path | None, rubric: 
 def check(file: Path, bundle: Path, rubric: Path | None, format_: str) -> None:
     """Give each claim's result. Exit with 1 when the gate would block."""
     from tollcheck.dossier import gate
-    from tollcheck.dossier.files import as_json
     from tollcheck.dossier.rubric import score
+    from tollcheck.report.json_text import as_json
 
     written, evidence = _opened(file, bundle)
     asked, verdict = _rubric_for(rubric, evidence), gate.check(written, evidence)
     scored = score(verdict.grounded, asked) if asked else None
     if format_ == "json":
-        sys.stdout.write(as_json(verdict.document() | {"score": scored}))
+        show(as_json(verdict.document() | {"score": scored}))
     else:
         lines = [*(f"{each.claim.id!s:<6} {each.result:<10} {each.why}" for each in verdict.checked), *verdict.faults]
         outcome = "The gate blocks it" if verdict.blocks else "It may be published"
@@ -156,8 +148,8 @@ def clear(file: Path, claim_id: str, bundle: Path, by: str, why: str, out: Path 
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="Markdown if it ends in .md, or else HTML.")
 def publish(file: Path, bundle: Path, rubric: Path | None, out: Path) -> None:
     """Write the page. Exit with 4, and write nothing, when the gate blocks it."""
+    from tollcheck.disk.writing import write_over
     from tollcheck.dossier import page
-    from tollcheck.dossier.files import write_over
 
     written, evidence = _opened(file, bundle)
     passed = page.page_of(written, evidence, _rubric_for(rubric, evidence))
@@ -173,11 +165,10 @@ def publish(file: Path, bundle: Path, rubric: Path | None, out: Path) -> None:
 @click.option("--processor", metavar="NAME", help="Its name on the board, if not the vendor's.")
 def attach(file: Path, bundle: Path, db: Path | None, processor: str | None) -> None:
     """Show the dossier on the board, beside its processor's trend. The gate applies."""
-    from platformdirs import user_data_path
-
+    from tollcheck.disk.homes import board_database
     from tollcheck.dossier.shelf import shelve
 
-    db = db or user_data_path("tollcheck", appauthor=False) / "board.sqlite"
+    db = db or board_database()
     if not db.is_file():
         raise InputError(str(db), "there is no such database", "Name the file that `tollcheck serve` made.")
     written, evidence = _opened(file, bundle)
@@ -201,9 +192,10 @@ def _rubric_for(path: Path | None, bundle: Bundle) -> Rubric | None:
 
 def _check_free(out: Path, bundle: Path, unless_it_has: str = "") -> None:
     """Nothing is written over but an empty file, or an earlier page of ours."""
+    from tollcheck.disk.writing import is_within
     from tollcheck.sources.formats.blobs import read_blob
 
-    if out.resolve().is_relative_to(bundle.resolve()):
+    if is_within(out, bundle):
         raise InputError(str(out), "a file written here would change the bundle", "Name one outside it.")
     data = read_blob(out).data if out.is_file() else b"not a file" * out.exists()
     if data and not (unless_it_has and unless_it_has.encode() in data.splitlines()):
@@ -211,11 +203,12 @@ def _check_free(out: Path, bundle: Path, unless_it_has: str = "") -> None:
 
 
 def _save_changed(document: object, file: Path, bundle: Path, out: Path | None) -> None:
-    from tollcheck.dossier.files import as_json, write_over
+    from tollcheck.disk.writing import write_over
+    from tollcheck.report.json_text import as_json
 
     if out is None:
-        sys.stdout.write(as_json(document))
+        show(as_json(document))
         return
-    if out.resolve() != file.resolve():
+    if os.path.realpath(out) != os.path.realpath(file):
         _check_free(out, bundle)
     write_over(out, as_json(document))

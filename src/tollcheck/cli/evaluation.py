@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tollcheck.cli.models import Command, server_options
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, finish
+from tollcheck.cli.shared import PATH, publish, say, table_or_json
 
 if TYPE_CHECKING:
     from tollcheck.evaluation.running import Order
 
 _ARMS = click.Choice(["booked", "notes", "reader", "note-model", "packet-model", "stub"], case_sensitive=False)
 _folder = click.argument("folder", type=PATH, metavar="DIR")
-_format = click.option(
-    "--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
-)
 
 
 def _order_options(command: Command) -> Command:
@@ -58,12 +56,11 @@ def corpus(folder: Path, seed: int, times: int, small: bool) -> None:
 @_folder
 @click.option("--arm", type=_ARMS, help="The way of reading to measure.")
 @click.option("--out", type=PATH, required=True, metavar="RUN", help="The folder to keep the run in.")
-@_format
+@table_or_json
 @click.option("--rescore", is_flag=True, help="Grade the answers in RUN again. No call is made.")
 @_order_options
 def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, resume: bool, **options: Any) -> None:
     """Read the packets or periods in DIR with one arm. Grade the answers against DIR/gold.jsonl."""
-    from tollcheck.core.results import Reconciliation
     from tollcheck.evaluation import running, showing
     from tollcheck.evaluation.cases import load_corpus
     from tollcheck.evaluation.comparing import compare
@@ -79,14 +76,14 @@ def run(folder: Path, arm: str | None, out: Path, format_: str, rescore: bool, r
         projection = read_rate_card(options["rates"]) if options["rates"] else None
         made, refused = running.rescore(folder, out, arm), ()
     text = showing.run_as_json(made, projection) if format_ == "json" else showing.as_table(compare([made]), projection)
-    finish(Reconciliation((), refused), text)
+    publish([text], refused)
 
 
 @evaluation.command()
 @_folder
 @click.option("--arm", type=_ARMS, default="reader", show_default=True)
 @click.option("--out", type=PATH, metavar="RUN", help="A folder to keep both runs and the changed packets in.")
-@_format
+@table_or_json
 @_order_options
 def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool, **options: Any) -> None:
     """Count the verdicts lost to an excuse in the processor's prose. Each packet with a finding gets one."""
@@ -96,12 +93,12 @@ def inject(folder: Path, arm: str, out: Path | None, format_: str, resume: bool,
 
     with TemporaryDirectory() as scratch:
         made = injection.inject(folder, _order(arm, **options), out or Path(scratch), resume)
-    click.echo(showing.injection_as_json(made) if format_ == "json" else showing.injection_as_table(made), nl=False)
+    show(showing.injection_as_json(made) if format_ == "json" else showing.injection_as_table(made))
 
 
 @evaluation.command()
 @click.argument("runs", nargs=-1, required=True, type=PATH, metavar="RUN...")
-@_format
+@table_or_json
 @click.option("--rates", type=PATH, metavar="FILE", help="Also price each run's tokens by this card, as a projection.")
 def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
     """Put runs side by side, and set each against the first."""
@@ -109,8 +106,8 @@ def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
     from tollcheck.evaluation.rates import read_rate_card
     from tollcheck.evaluation.record import read_run
 
-    show = showing.comparison_as_json if format_ == "json" else showing.as_table
-    click.echo(show(comparing.compare([*map(read_run, runs)]), read_rate_card(rates) if rates else None), nl=False)
+    as_text = showing.comparison_as_json if format_ == "json" else showing.as_table
+    show(as_text(comparing.compare([*map(read_run, runs)]), read_rate_card(rates) if rates else None))
 
 
 @evaluation.command()
@@ -118,17 +115,16 @@ def compare(runs: tuple[Path, ...], format_: str, rates: Path | None) -> None:
 @click.option("--db", type=PATH, metavar="FILE", help="The board's database. By default, the one that serve keeps.")
 def key(folder: Path, db: Path | None) -> None:
     """Copy the board's periods to the new folder DIR. Those that have been reviewed get a key in gold.jsonl."""
-    from platformdirs import user_data_path
-
+    from tollcheck.disk.homes import board_database
     from tollcheck.evaluation.keying import write_test_set
-    from tollcheck.report.wording import counted, printable
+    from tollcheck.report.wording import counted
     from tollcheck.store.database import Store
     from tollcheck.store.desk import Desk
 
-    made = write_test_set(Desk(Store(db or user_data_path("tollcheck", appauthor=False) / "board.sqlite")), folder)
+    made = write_test_set(Desk(Store(db or board_database())), folder)
     decided = sum(each.shape == "decided" for each in made.keys)
     summary = f"Keyed {counted(len(made.keys), 'statement')} in {folder}, {decided} with a reviewer's figure or link."
-    click.echo(printable([*(f"No key for {each}." for each in made.unkeyed), summary]), err=True, nl=False)
+    say([*(f"No key for {each}." for each in made.unkeyed), summary])
 
 
 def _order(

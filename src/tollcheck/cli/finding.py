@@ -1,45 +1,22 @@
 """The command that finds paperwork."""
 
-import os
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, tell
+from tollcheck.cli.shared import PATH, table_or_json, tell
 
 SEARCH_PATH = click.Choice(["route", "embedding", "reranked"], case_sensitive=False)
 _MOST_TOLD = 5
-_FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
-_BOARD_SETTINGS = (
-    ("--archive", "TOLLCHECK_ARCHIVE", _FOLDER, "DIR", "Search this folder too, and look in it for missing notes."),
-    ("--log", "TOLLCHECK_FIND_LOG", PATH, "FILE", "Record what every path offers for each search."),
-    ("--grade", "TOLLCHECK_GRADE", _FOLDER, "DIR", "Offer blind rating of this record, which was drawn from --log."),
-)
-
-
-def finder_options(serve: Callable[..., None]) -> Callable[..., None]:
-    """The board reads these settings from the environment, so each option puts its own there."""
-
-    def keep(_context: click.Context, option: click.Parameter, value: Path | None) -> None:
-        if value:
-            os.environ[str(option.envvar)] = str(value)
-
-    for flag, name, type_, metavar, text in reversed(_BOARD_SETTINGS):
-        option = click.option(
-            flag, envvar=name, type=type_, metavar=metavar, help=text, callback=keep, expose_value=False
-        )
-        serve = option(serve)
-    return serve
 
 
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--in", "folder", type=PATH, required=True, metavar="DIR", help="The folder to search, at any depth.")
 @click.option("--path", type=SEARCH_PATH, help="How to search.  [default: reranked, or route without the models]")
-@click.option("--format", "format_", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
+@table_or_json
 @click.option("--log", type=PATH, metavar="FILE", envvar="TOLLCHECK_FIND_LOG", help="Record what every path offers.")
 def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, log: Path | None) -> None:
     """Find paperwork by a reference or a plain question. The reference may be mistyped."""
@@ -56,9 +33,7 @@ def find(words: tuple[str, ...], folder: Path, path: str | None, format_: str, l
     if log:
         record(log, answer)
     offers = answer.offers[answer.shown]
-    sys.stdout.write(
-        offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers)
-    )
+    show(offers_as_json(answer.shown, offers, papers.unread) if format_ == "json" else offers_as_text(offers))
     if not offers and answer.shown == "reranked":
         click.echo("--path embedding shows what is nearest in meaning, however far.", err=True)
     for error in papers.unread[:_MOST_TOLD]:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from tollcheck.cli.dossier import say, table_or_json
+from tollcheck.cli.output import show
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, Exit, tell
+from tollcheck.cli.shared import PATH, Exit, say, table_or_json, tell
 from tollcheck.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def verify(path: Path) -> None:
 @click.argument("folder", type=PATH, metavar="DIR")
 def example(folder: Path) -> None:
     """Lay out six invented vendors in DIR. Publish their dossiers and run their ledger, offline."""
-    from tollcheck.dossier.files import write_new_folder
+    from tollcheck.disk.writing import write_new_folder
     from tollcheck.ledger.showcase import example_files, publish_all
 
     write_new_folder(folder, example_files())
@@ -115,22 +114,23 @@ def _opened(path: Path, control: str | None, redo_cost: float | None) -> tuple[l
 
 
 def _report(path: Path, control: str | None, redo_cost: float | None, format_: str, out: Path | None) -> None:
-    from tollcheck.dossier.files import as_json, write_over
+    from tollcheck.disk.writing import write_into
     from tollcheck.ledger.figures import report_of
     from tollcheck.ledger.release import RECORD_FILE
     from tollcheck.ledger.tables import as_lines, result_files
+    from tollcheck.report.json_text import as_json
 
     rows, folder, controls, redo_cost = _opened(path, control, redo_cost)
     found = report_of(rows, controls, redo_cost)
     is_released = out is None and (folder / RECORD_FILE).exists()  # Its tables are published, and stay as they are.
     try:
-        for name, text in ({} if is_released else result_files(rows, found)).items():
-            write_over((out or folder) / name, text)
+        if not is_released:
+            write_into(out or folder, result_files(rows, found))
     except InputError as error:
         if out:
             raise
         tell(error)
     if format_ == "json":
-        sys.stdout.write(as_json(found))
+        show(as_json(found))
     else:
         say(as_lines(found), err=False)

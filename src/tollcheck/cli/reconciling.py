@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tollcheck.cli import board
 from tollcheck.cli.models import run_with_model, second_reader_options
 from tollcheck.cli.progress import Progress
-from tollcheck.cli.shared import PATH, contract_option, format_option, publish, scans
+from tollcheck.cli.shared import PATH, contract_option, decisions_option, format_option, publish, scans, tell_reopened
 
 if TYPE_CHECKING:
     from tollcheck.core.results import Reconciliation
@@ -33,7 +33,7 @@ _MOST_TASKS_IN_ONE_PROCESS = 2
 @format_option
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was found or held.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-@board.decisions_option
+@decisions_option
 @second_reader_options
 def reconcile(
     paths: tuple[Path, ...],
@@ -114,24 +114,18 @@ def _with_others(
     loaders: Sequence[Loader], db: Path | None, archive: Path | None, model: dict[str, Any]
 ) -> Reconciliation:
     """Reviewers, a model and an archive each need all the statements in one process. People come before the model."""
+    from tollcheck import pipeline
     from tollcheck.months import Review
 
+    run = partial(pipeline.run, loaders, progress=Progress("statements"), archive=archive)
     if db is None:
-        return run_with_model(loaders, Review(), Progress("statements"), archive, **model)
+        return run_with_model(run, Review(), **model)
 
-    from msgspec.structs import replace
-
-    from tollcheck.pipeline import AlreadyRead
-    from tollcheck.store.applying import reconcile_with
+    from tollcheck.store.applying import StoredDecisions
     from tollcheck.store.database import Store
-    from tollcheck.store.review import Decisions
 
-    decided, periods = reconcile_with(Store(db), loaders, Progress("statements"))
-    for period in periods:
-        board.tell_reopened(period)
-    if archive is None and all(each in (None, False) for each in model.values()):
-        return decided
-    people = Decisions()
-    read = [AlreadyRead(people.enter(period.docket)) for period in periods]
-    result = run_with_model(read, people, None, archive, **model)
-    return replace(result, refused=(*decided.refused, *result.refused))
+    people = StoredDecisions(Store(db))
+    result = run_with_model(partial(run, read=people.read), people, **model)
+    for period in people.periods_of(result):
+        tell_reopened(period)
+    return result

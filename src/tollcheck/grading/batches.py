@@ -7,10 +7,11 @@ from typing import Literal
 import msgspec
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.writing import is_within, write_into
 from tollcheck.finder.log import entries
 from tollcheck.grading.consensus import disputed
 from tollcheck.grading.draw import prompt_of
-from tollcheck.grading.files import as_table, write
+from tollcheck.grading.files import as_table
 from tollcheck.grading.record import MISSING, SCORE_COLUMNS, Item, Record, as_cell, digest
 from tollcheck.report.wording import printable
 from tollcheck.sources.formats.blobs import read_blob
@@ -55,7 +56,7 @@ def asked_of(record: Record, rater: str) -> list[Item]:
 
 def write_batches(record: Record, log: Path, out: Path, raters: Collection[str], size: int) -> dict[str, int]:
     """Give each rater a folder, and count the batches in it."""
-    if out.resolve().is_relative_to(record.folder.resolve()):
+    if is_within(out, record.folder):
         cause = "batches hold the queries and the paperwork, which a record must not"
         raise InputError(str(out), cause, "Name a folder outside the record.")
     for folder in (out / rater for rater in raters):
@@ -72,7 +73,7 @@ def write_batches(record: Record, log: Path, out: Path, raters: Collection[str],
             texts[f"{rater}/{batch.name}.json"] = msgspec.json.format(msgspec.json.encode(batch)).decode() + "\n"
             texts[f"{rater}/{batch.name}.txt"] = printable(_for_reading(batch))
             texts[f"{rater}/{batch.name}.tsv"] = as_table(SCORE_COLUMNS, sheet)
-    write(out, texts)
+    write_into(out, texts)
     return counts
 
 
@@ -118,7 +119,7 @@ def read_batches(out: Path, rater: str) -> list[Batch]:
     for path in sorted((out / rater).glob("batch-*.json")):
         try:
             batches.append(msgspec.json.decode(read_blob(path).data, type=Batch))
-        except (msgspec.MsgspecError, ValueError) as error:
+        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             raise InputError(str(path), f"this is no batch: {error}", "Write the batches again.") from error
     if not batches:
         raise InputError(str(out / rater), "there are no batches here", "`tollcheck grade batches` writes them.")

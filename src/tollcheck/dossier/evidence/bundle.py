@@ -11,8 +11,9 @@ import msgspec
 from tollcheck.core.errors import GateError, InputError
 from tollcheck.dossier.claims import Tag
 from tollcheck.dossier.evidence.prose import Prose
-from tollcheck.dossier.files import FORMAT_VERSION, as_json
+from tollcheck.dossier.files import FORMAT_VERSION
 from tollcheck.dossier.urls import canonical, is_within
+from tollcheck.report.json_text import as_json
 from tollcheck.sources.notes import is_system_file, walk
 
 MANIFEST, SEAL = "manifest.json", "manifest.sha256"
@@ -119,6 +120,6 @@ def _manifest_of(written: bytes, folder: Path) -> Manifest:
     try:
         if (manifest := msgspec.json.decode(written, type=Manifest)).format_version == FORMAT_VERSION:
             return manifest
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         pass
     raise GateError(f"{folder}: this is not a bundle of format {FORMAT_VERSION}. Upgrade tollcheck, or freeze again.")
