@@ -19,7 +19,9 @@ _FORMAT_BY_ENDING = {".xlsx": "xlsx", ".html": "html", ".htm": "html", ".txt": "
 
 @click.command()
 @click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@click.option("--to", type=PATH, required=True, metavar="FILE", help="A new file, ending in .xlsx, .html or .txt.")
+@click.option(
+    "--to", type=PATH, required=True, metavar="FILE", help="A new .xlsx workbook, .html report or .txt query."
+)
 @decisions_option
 @contract_option
 @click.option("--id", "statement_id", metavar="ID", help="The statement, if there are several.")
@@ -32,7 +34,7 @@ def export(
     statement_id: str | None,
     processor: str | None,
 ) -> None:
-    """Write one period's workbook (.xlsx), report (.html) or draft query (.txt).
+    """Write one period's workbook, report or draft query.
 
     The period is read from PATH or, with no PATH, from the database.
     """

@@ -42,8 +42,11 @@ def init(folder: Path) -> None:
     with as_file(files("tollcheck")) as home:
         _copy_new(home / "blank", folder)
     click.echo(
-        f"Laid out {folder}. Fill in contract.toml, put the processor's figures in statement.csv and movements.csv\n"
-        "and your own paperwork in notes, then run tollcheck reconcile on the folder.",
+        f"Laid out {folder}. Before `tollcheck reconcile` can read it:\n"
+        "  1. In contract.toml, replace the example terms with yours, and list the batches.\n"
+        "  2. Fill in statement.csv and movements.csv, which have only their headers. Or delete them,\n"
+        "     and save the processor's own files under those names, such as statement.xlsx.\n"
+        "  3. Put your own paperwork in notes.",
         err=True,
     )
 
