@@ -60,7 +60,7 @@ browser_option = click.option("--no-browser", is_flag=True, help="Do not open th
 @click.option("--model", metavar="NAME", help="Ask this model for a proposal when a hold is opened.")
 @server_options
 def serve(paths: tuple[Path, ...], db: Path | None, port: int | None, no_browser: bool, host: str, **more: Any) -> None:
-    """Open the review board, after adding the periods in each PATH to it."""
+    """Open the review board. The periods in each PATH are added to it first."""
     _need_board()
     if db is None:
         from tollcheck.disk.homes import board_database
@@ -108,7 +108,7 @@ def port_of(flag: int | None) -> int | None:
 
 def _need_board() -> None:
     if not (find_spec("flask") and find_spec("waitress")):
-        raise click.UsageError('The board is not installed. Run `pip install ".[board]"` in the tollcheck folder.')
+        raise InputError("the board", "it is not installed", 'Run `pip install ".[board]"` in the tollcheck folder.')
 
 
 def _serve(paths: Sequence[Path], db: Path, host: str, port: int | None, no_browser: bool, extras: Extras) -> NoReturn:

@@ -14,7 +14,7 @@ from tollcheck.cli.shared import PATH, contract_option, finish, publish, scans, 
 @contract_option
 @table_or_json
 def trend(paths: tuple[Path, ...], contract: Path | None, format_: str) -> None:
-    """Show each processor's yield, loss and differences across its periods."""
+    """Show each processor's yield, loss and differences over time."""
     from tollcheck import pipeline
     from tollcheck.months import Review
     from tollcheck.report.trend import render_trend
