@@ -63,7 +63,8 @@ def _period(files: Files, result: StatementResult | None) -> Iterator[FileSeen]:
         contract = Contracts().for_statement(files.contracts, files.statement_id)
     roles = {files.statement: "the statement", files.movements: "the movement detail"}
     for path in files.tables:
-        yield _with_tables(FileSeen(str(path), roles.get(path, "the contract")), contract)
+        seen = FileSeen(str(path), roles.get(path, "the contract"))
+        yield _with_format(seen) if path.suffix.lower() in (".toml", ".json") else _with_tables(seen, contract)
     for path in files.others:
         is_read = str(path) in contract.site_files or path.stem.casefold() == "aliases"
         yield FileSeen(str(path), "settings" if is_read else "not used: it is not among the notes")

@@ -128,7 +128,8 @@ class Options(Struct, frozen=True):
 
     @property
     def set_keys(self) -> tuple[str, ...]:
-        return tuple(key for key in self.__struct_fields__ if getattr(self, key) != getattr(NO_OPTIONS, key))
+        keys = () if self is NO_OPTIONS else self.__struct_fields__
+        return tuple(key for key in keys if getattr(self, key) != getattr(NO_OPTIONS, key))
 
 
 NO_OPTIONS = Options()

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 
 from tollcheck.core.places import Line
 from tollcheck.core.quantities import UNITS
@@ -20,6 +19,7 @@ from tollcheck.sources.tables.splitting import ALIGNED, separators_in
 
 ANY_HEADING = re.compile(r"[^\W\d]{3}")
 _FEWEST_COLUMNS = 3
+_NOTHING, _MAY_END_A_HEADER, _MAY_BE_A_HEADER = range(3)
 _LEFT_OUT = {*UNITS, "no", "nr", "number", "num", "metric"} - {"g", "l", "m"}
 _A_WEIGHT = re.compile(r"\d[\d.,]* ?(?:kg|lb|t)(?: nett?)?", re.I)
 
@@ -52,31 +52,23 @@ def may_have_a_header(lines: Sequence[Line], systems: Mapping[str, System]) -> b
     return _glance(frozenset(chain.from_iterable(spellings))).finds_one(shapes)
 
 
-class _Alone(Enum):
-    NOTHING = auto()
-    MAY_END_A_HEADER = auto()
-    MAY_BE_A_HEADER = auto()
-
-
 class _Glance:
     def __init__(self, spellings: frozenset[str]) -> None:
         self._spellings = {nines(bare(each)) if each else "" for each in spellings}
         self._alone, self._together = Remembered(self._by_itself), Remembered(self._has_header)
 
     def finds_one(self, shapes: Sequence[str]) -> bool:
-        found = {shape: self._alone[shape] for shape in set(shapes)}
-        endings = {shape for shape, each in found.items() if each is _Alone.MAY_END_A_HEADER}
-        ends = [at for at, shape in enumerate(shapes, 1) if shape in endings] if endings else []
-        is_one_line = _Alone.MAY_BE_A_HEADER in found.values()
-        return is_one_line or any(self._together[tuple(shapes[max(0, end - 3) : end])] for end in ends)
+        found = list(map(self._alone.__getitem__, shapes))
+        ends = compress(count(1), found)
+        return _MAY_BE_A_HEADER in found or any(self._together[tuple(shapes[max(0, end - 3) : end])] for end in ends)
 
-    def _by_itself(self, shape: str) -> _Alone:
+    def _by_itself(self, shape: str) -> int:
         line = Line("", 1, shape)
         is_wrapped = shape.count('"') % 2 and any(each != ALIGNED for each in separators_in(line))
         if is_wrapped or shape.lstrip().startswith('"') or self._has_header((shape,)):
-            return _Alone.MAY_BE_A_HEADER
+            return _MAY_BE_A_HEADER
         may_end = "9" not in shape and any(may_be_in_header(line, each) for each in (*"\t;,|", ALIGNED))
-        return _Alone.MAY_END_A_HEADER if may_end else _Alone.NOTHING
+        return _MAY_END_A_HEADER if may_end else _NOTHING
 
     def _has_header(self, shapes: tuple[str, ...]) -> bool:
         return bool(find_grids([Line("", at, each) for at, each in enumerate(shapes, 1)], self._recognise, ANY_HEADING))

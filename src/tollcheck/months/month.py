@@ -16,6 +16,8 @@ from tollcheck.exports import read_exports
 from tollcheck.reading import Reader
 from tollcheck.rules.periods import Outline, outline_of
 
+_ONLY = {kind: frozenset({kind}) for kind in Kind}
+
 
 class Review:
     """How reviewers' decisions come in. This one has none."""
@@ -80,7 +82,8 @@ class Month:
         bookings = (*statement.bookings, *others)
         kinds: dict[str, frozenset[Kind]] = {}
         for booking in bookings:
-            kinds[identity(booking.ref)] = kinds.get(identity(booking.ref), frozenset()) | {booking.kind}
+            ref, kind = identity(booking.ref), _ONLY[booking.kind]
+            kinds[ref] = kinds[ref] | kind if ref in kinds else kind
         refs, batch_ids = [each.ref for each in bookings], [row.batch_id for row in statement.rows]
         principal = contract.principal or statement.principal
         reader = Reader(contract, refs, batch_ids, principal, self.processor, paperwork.aliases)

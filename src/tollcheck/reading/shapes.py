@@ -10,6 +10,7 @@ Value = TypeVar("Value")
 
 _NINES = bytes.maketrans(b"012345678", b"999999999")
 _ROOM = 8_000_000
+_last: list[tuple[Sequence[Line], Sequence[str]]] = [((), ())]
 
 
 class Remembered(dict[Key, Value]):
@@ -35,6 +36,11 @@ def nines(text: str) -> str:
     return text.encode("utf-8", "surrogatepass").translate(_NINES).decode("utf-8", "surrogatepass")
 
 
-def shapes_of(lines: Sequence[Line]) -> list[str]:
-    shapes = nines("\n".join([line.text for line in lines])).split("\n")
-    return shapes if len(shapes) == len(lines) else [nines(line.text) for line in lines]
+def shapes_of(lines: Sequence[Line]) -> Sequence[str]:
+    """The last lines are remembered, since the look for exports and the filing ask for the same."""
+    last, shapes = _last[0]
+    if lines is not last or not isinstance(lines, tuple):
+        shapes = nines("\n".join([line.text for line in lines])).split("\n")
+        shapes = shapes if len(shapes) == len(lines) else [nines(line.text) for line in lines]
+        _last[0] = lines, shapes
+    return shapes

@@ -28,7 +28,6 @@ _HEADINGS = {
     "GOODS MOVEMENT NOTES": _NOTES,
     "PROCESSOR NOTES": _PROSE,
 }
-_HEADING = re.compile(rf"\n([^\S\n]*+)({'|'.join(_HEADINGS)})(.*)")
 _LABEL = re.compile(r"(?:^|\s\s|\t)\s?(statement period|material|principal|processor|contract unit):", re.I)
 _VALUE = re.compile(r"\s*(\S+(?: \S+)*)")
 _TITLE_WITHIN_BYTES = 16_384
@@ -107,12 +106,22 @@ def _sections(lines: Sequence[Line]) -> dict[int, Sequence[Line]]:
 
 def _headings(lines: Sequence[Line]) -> Iterator[tuple[int, int, bool]]:
     """Each line that starts like a heading: where it is, its section, and whether it is indented and goes on."""
-    text = "\n".join(["", *[line.text for line in lines]]).upper()
+    text = "\n".join([line.text for line in lines]).upper()
+    found = sorted((at, heading) for heading in _HEADINGS for at in _places(heading, text))
     position = counted = 0
-    for found in _HEADING.finditer(text):
-        position += text.count("\n", counted, found.start())
-        counted = found.start()
-        yield position, _HEADINGS[found[2]], bool(found[1] and found[3].strip())
+    for at, heading in found:
+        position, counted = position + text.count("\n", counted, at), at
+        indent, _, rest = lines[position].text.upper().partition(heading)
+        if not indent.strip():
+            yield position, _HEADINGS[heading], bool(indent and rest.strip())
+
+
+def _places(phrase: str, text: str) -> Iterator[int]:
+    """Where it first stands on each line that has it."""
+    end = 0
+    while end >= 0 and (at := text.find(phrase, end)) >= 0:
+        yield at
+        end = text.find("\n", at)
 
 
 def _labelled(head: Sequence[Line]) -> list[tuple[str, str, Line]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
@@ -57,8 +57,9 @@ def _piece(lines: Sequence[Line], setting: Setting, ref: str = "", is_entry: boo
 
 
 def _headings(page: Piece, setting: Setting) -> Headings:
-    lines, signs = page.lines, enumerate(page.signs)
-    return {at: heading for at, sign in signs if sign & MAY_NAME and (heading := heading_in(lines[at], setting))}
+    lines = page.lines
+    may_name = compress(count(), map(MAY_NAME.__and__, page.signs))
+    return {at: heading for at in may_name if (heading := heading_in(lines[at], setting))}
 
 
 def _pages(document: Piece) -> list[Piece]:

@@ -41,7 +41,7 @@ def heading_in(line: Line, setting: Setting) -> Heading | None:
     """The first reference on a line: a booked one, or a code of a booked series."""
     text, refs = line.text[:LONGEST_HEADING], setting.refs
     booked = refs.find(text)
-    before, codes = _opening(refs.shapes, nines(text[: booked[0].start] if booked else text))
+    before, codes = _opening(refs.shapes, text[: booked[0].start] if booked else text)
     for start, end, original in codes:
         if not setting.batches.find(text[start:end]) and (original == end or text[start:original] in refs):
             return Heading(text[start:end], _shape(text[:start]), False)
@@ -49,7 +49,12 @@ def heading_in(line: Line, setting: Setting) -> Heading | None:
 
 
 @lru_cache(maxsize=4096)
-def _opening(series: frozenset[str], shape: str) -> tuple[str, list[tuple[int, int, int]]]:
+def _opening(series: frozenset[str], text: str) -> tuple[str, list[tuple[int, int, int]]]:
+    return _opening_of_shape(series, nines(text))
+
+
+@lru_cache(maxsize=4096)
+def _opening_of_shape(series: frozenset[str], shape: str) -> tuple[str, list[tuple[int, int, int]]]:
     return _shape(shape), codes_of_a_series(series, shape)
 
 

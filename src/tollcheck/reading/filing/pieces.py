@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
 from tollcheck.core.places import Line
@@ -13,6 +13,7 @@ from tollcheck.core.readings import Held
 from tollcheck.reading.paper import Setting, Sheet
 from tollcheck.reading.references import Index
 from tollcheck.reading.tokens import Token, tokenise
+from tollcheck.reading.vocabulary import Vocabulary
 
 LONGEST_HEADING = 500
 IDENTIFIER = r"(?<![\w/.,-])([^\W_][\w/-]*\d[\w/-]*|\d)(?![\w/-]|[.,]\d| ?kg)"
@@ -93,5 +94,10 @@ def has_weight(lines: Sequence[Line]) -> bool:
 
 
 def tokenised(lines: Sequence[Line], setting: Setting) -> list[list[Token]]:
-    short = (replace(line, text=line.text[:LONGEST_HEADING]) for line in lines)
-    return [tokens for line in short if (tokens := tokenise(line, setting.words))]
+    """For the words alone: the tokens are shared, and their lines have only a text."""
+    return [tokens for line in lines if (tokens := _tokens(line.text[:LONGEST_HEADING], setting.words))]
+
+
+@lru_cache(maxsize=1024)
+def _tokens(text: str, words: Vocabulary) -> list[Token]:
+    return tokenise(Line("", 0, text), words)

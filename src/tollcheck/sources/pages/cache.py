@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-from platformdirs import user_cache_path
 
 from tollcheck.core.errors import InputError
+from tollcheck.disk.homes import cache_folder
 from tollcheck.sources.pages.words import Word
 
 FORMAT = 3
@@ -43,7 +43,7 @@ class _File(msgspec.Struct, order=True, gc=False):
 class Cache:
     def __init__(self, engine: str) -> None:
         self._engine = engine
-        self._folder = Path(os.environ.get("TOLLCHECK_CACHE") or user_cache_path("tollcheck", appauthor=False)) / "ocr"
+        self._folder = cache_folder() / "ocr"
         self._most_bytes, self._has_damage = _most_bytes(), False
 
     def get(self, digest: str, page: int) -> list[Word] | None:

@@ -18,7 +18,7 @@ _NARROWEST_PITCH = 0.7
 _SAME_EDGE_COLUMNS = 0.4
 _MAX_COLUMN = 600
 _STRUCK = "~~"
-_LEFT, _RIGHT, _CENTRE = _ANCHORS = (0.0, 1.0, 0.5)
+_ANCHORS = (0.0, 1.0, 0.5)  # left, right, centre
 
 
 class Grid(Struct, frozen=True):

@@ -52,6 +52,8 @@ def no_table(file: str, lines: Sequence[Line], shape: Shape, pin: Pin) -> InputE
     fields, _, line = max(tries, key=lambda each: (len(each[0]), sum(map(bool, each[1]))), default=({}, [], None))
     missing = [name for name in wanted if name not in fields]
     remedy, to_pin = "Head the columns in English, or name them in the contract:", dict.fromkeys(missing, "...")
+    if line and not missing and not any(each.text.strip() for each in lines[lines.index(line) + 1 :]):
+        return InputError(line, f"the {shape.name} has its header and no rows", "Fill it in, or get the file again.")
     if line is None or len(fields) < 2 or not missing:
         cause = f"there is no {shape.name}, with rows under columns for {', '.join(wanted)}"
         return InputError(file, cause, remedy, {"columns": to_pin or dict.fromkeys(wanted, "...")})
