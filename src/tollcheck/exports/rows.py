@@ -25,8 +25,8 @@ _GROUPINGS = ("batch", "kind", "item", "party", "date")
 
 def take_rows(table: Table[System], booked: Container[str], passed: dict[Line, str]) -> None:
     """Fill the table's rows. A line with nothing but a remark says it of the row above."""
-    for record in table.grid.records:
-        row, filled = table.row(record), [cell for cell in record.cells if cell]
+    for record, row in zip(table.grid.records, table.as_rows(table.grid.records), strict=True):
+        filled = [cell for cell in record.cells if cell]
         row.update({name: "" for name in _CARRIED_DOWN if _DITTO.fullmatch(row[name])})
         is_numbered = any(re.search(r"\d", row[name]) and not is_total([row[name]]) for name in OWN_NUMBERS)
         is_booked = identity(row["reference"]) in booked and len(filled) > 2

@@ -1,8 +1,9 @@
 """A packet: one text file that holds a statement and its notes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from tollcheck.core.dates import period_in
@@ -28,6 +29,7 @@ _HEADINGS = {
     "GOODS MOVEMENT NOTES": _NOTES,
     "PROCESSOR NOTES": _PROSE,
 }
+_HEADING = re.compile(rf"(\s*+)(?a:({'|'.join(_HEADINGS)}))(.*)", re.I)
 _LABEL = re.compile(r"(?:^|\s\s|\t)\s?(statement period|material|principal|processor|contract unit):", re.I)
 _VALUE = re.compile(r"\s*(\S+(?: \S+)*)")
 _TITLE_WITHIN_BYTES = 16_384
@@ -90,10 +92,12 @@ def _sections(lines: Sequence[Line]) -> dict[int, Sequence[Line]]:
     """The lines under each heading. Sections only go forward, so the processor's prose cannot open another."""
     sections: dict[int, Sequence[Line]] = {}
     current, start = _HEAD, 0
-    for position, opened, is_set_in in _headings(lines):
-        if opened > current and not (is_set_in and current == _NOTES):
-            sections[current] = lines[start:position]
-            current, start = opened, position + 1
+    for position, found in enumerate(map(_HEADING.match, map(attrgetter("text"), lines))):
+        if found and (opened := _HEADINGS[found[2].upper()]) > current:
+            is_a_remark = current == _NOTES and found[1] and found[3].strip()
+            if not is_a_remark:
+                sections[current] = lines[start:position]
+                current, start = opened, position + 1
     sections[current] = lines[start:]
     last = next(line for line in reversed(lines) if line.text.strip())
     for heading, section in _HEADINGS.items():
@@ -102,26 +106,6 @@ def _sections(lines: Sequence[Line]) -> dict[int, Sequence[Line]]:
     if current != _PROSE and not _BAR.fullmatch(last.text):
         raise InputError(last, "the packet is cut short: it ends among the notes", _GET_AGAIN)
     return sections
-
-
-def _headings(lines: Sequence[Line]) -> Iterator[tuple[int, int, bool]]:
-    """Each line that starts like a heading: where it is, its section, and whether it is indented and goes on."""
-    text = "\n".join([line.text for line in lines]).upper()
-    found = sorted((at, heading) for heading in _HEADINGS for at in _places(heading, text))
-    position = counted = 0
-    for at, heading in found:
-        position, counted = position + text.count("\n", counted, at), at
-        indent, _, rest = lines[position].text.upper().partition(heading)
-        if not indent.strip():
-            yield position, _HEADINGS[heading], bool(indent and rest.strip())
-
-
-def _places(phrase: str, text: str) -> Iterator[int]:
-    """Where it first stands on each line that has it."""
-    end = 0
-    while end >= 0 and (at := text.find(phrase, end)) >= 0:
-        yield at
-        end = text.find("\n", at)
 
 
 def _labelled(head: Sequence[Line]) -> list[tuple[str, str, Line]]:

@@ -33,7 +33,7 @@ def _plans(seed: int, times: int, small: bool) -> Iterator[Plan]:
     rounds = range(max(SHAPES.values()))
     shapes = [shape for turn in rounds for shape, count in SHAPES.items() if turn < count] * times
     for number, shape in enumerate(shapes, 1):
-        yield plan(number, shape, small, Random(f"{seed} {number}"))
+        yield plan(number, shape, small, Random(f"{seed} {number}"), len(f"{len(shapes)}00"))
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:

@@ -65,17 +65,20 @@ class Plan:
     lots: list[Lot]
 
 
-def plan(number: int, shape: str, small: bool, dice: Random) -> Plan:
+def plan(number: int, shape: str, small: bool, dice: Random, digits: int = 4) -> Plan:
+    """`digits` is the width of a serial number. As in a real series, it is the same throughout a corpus."""
     """A statement of four batches, one of which has the shape. A `small` one has that batch alone, with four notes."""
     low, material = dice.randrange(8200, 9000, 25), f"MAT-{dice.randrange(2000, 7000, 50)}"
     high, allowance = low + dice.randrange(300, 600, 25), dice.randrange(60, 160, 10)
     made = Plan(f"TYR-{number:04}", shape, dice.randint(1, 12), material, low, high, allowance, [])
-    serials = count(number * 100)
+    serials = (f"{each:0{digits}}" for each in count(number * 100))
     for position in range(1 if small else 4):
         counts = (2, 1, 1) if small else (dice.randint(3, 4), dice.randint(1, 2), dice.randint(2, 3))
         is_lossy = shape == "loss-over-allowance" and not position
         made.lots.append(
-            _sound_lot(made, f"B-{4000 + number * 4 + position}", counts, is_lossy, serials.__next__, dice)
+            _sound_lot(
+                made, f"B-{4 * 10 ** (digits - 1) + number * 4 + position}", counts, is_lossy, serials.__next__, dice
+            )
         )
     _give_shape(made, made.lots[0], dice)
     batch_ids = [lot.batch_id for lot in made.lots]
@@ -86,7 +89,7 @@ def plan(number: int, shape: str, small: bool, dice: Random) -> Plan:
 
 
 def _sound_lot(
-    terms: Plan, batch_id: str, counts: tuple[int, ...], is_lossy: bool, serial: Callable[[], int], dice: Random
+    terms: Plan, batch_id: str, counts: tuple[int, ...], is_lossy: bool, serial: Callable[[], str], dice: Random
 ) -> Lot:
     """A batch that is booked as it moved, closes, and yields inside the band."""
     issues = [dice.randint(2500, 5500) for _ in range(counts[0])]
@@ -100,7 +103,7 @@ def _sound_lot(
     for kind, weights in (("issue", issues), ("return", returns), ("output", [*outputs, output - sum(outputs)])):
         for weight in weights:
             number = serial()
-            moves.append(Move(f"{_PREFIXES[kind]}{number:04}", kind, 800_000 + number, weight, weight))
+            moves.append(Move(f"{_PREFIXES[kind]}{number}", kind, int(f"80{number}"), weight, weight))
     return Lot(batch_id, sum(issues), consumed, loss, moves)
 
 

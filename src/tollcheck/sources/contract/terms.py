@@ -96,7 +96,7 @@ def _terms_in(row: Row, figures: Figures) -> Terms:
 def _bounds(row: Row, figures: Figures) -> Iterator[Decimal]:
     for name in _TERM_COLUMNS:
         value, written = figures.number(row, name)
-        label = written or row.table.heading(name)
+        label = written or row.head.column(name).heading
         if "%" not in label and (unit := figures.unit_in(label)):
             raise InputError(row.line, f"the {name} is in {unit}", "Give it as a per cent.")
         is_bp = words_of(label) & {"bp", "bps", "basis"}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -50,8 +51,7 @@ class StatementFile:
     def bookings(self, rows: Sequence[BatchRow]) -> list[Booking]:
         # An output's note is called a receipt. But where no other word stands for an issue, it is the processor's own.
         kinds = {row["kind"] for table in self.tables for row in table.rows}
-        words = {word for kind in kinds for word in words_of(kind)}
-        receipt = Kind.OUTPUT if words & set(KIND_WORDS[Kind.ISSUE].split()) else Kind.ISSUE
+        receipt = Kind.OUTPUT if any(map(_names_an_issue, kinds)) else Kind.ISSUE
         detail = Detail(self.figures, self.pin, {identity(row.batch_id): row.batch_id for row in rows}, receipt)
         stated = {id(row.line): row for table in self.tables for row in table.rows}
         for table in (table for table in self.tables if table.grid.layout is not BATCH_ROWS):
@@ -63,6 +63,11 @@ class StatementFile:
                 else:
                     detail.note_title(record.line)
         return detail.bookings
+
+
+@lru_cache(maxsize=256)
+def _names_an_issue(kind: str) -> bool:
+    return not words_of(kind).isdisjoint(KIND_WORDS[Kind.ISSUE].split())
 
 
 def _too_long(line: Line) -> InputError:

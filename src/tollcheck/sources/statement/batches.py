@@ -24,7 +24,7 @@ def batch_rows(rows: Sequence[Row], figures: Figures, carry_stock: bool) -> list
     sums = Sums()
     for row in rows:
         if _is_their_total(row, kept, sums, figures):
-            row.table.passed.append((row.line, "a total"))
+            row.head.passed.append((row.line, "a total"))
             continue
         if not row["batch"] and not (kept and row["material"]):
             raise InputError(row.line, "the row names no batch", 'Name its batch; if it is a total, label it "Total".')

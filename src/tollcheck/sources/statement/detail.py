@@ -44,11 +44,11 @@ class Detail(Struct):
     def add(self, row: Row) -> None:
         if not row["reference"] and not row["kind"] and self._is_a_sum(row):
             return
-        if row["batch"].strip('"〃'):
-            self.batch_id = self.batches.get(identity(row["batch"])) or self._spelt(row["batch"])
+        if (batch := row["batch"]) != self.batch_id and batch.strip('"〃'):
+            self.batch_id = self.batches.get(identity(batch)) or self._spelt(batch)
         if not self.batch_id and "batch" not in row:
             cause, remedy = "the movement detail has no column for batch", "Name it in the contract:"
-            raise InputError(row.table.grid.header[-1], cause, remedy, {"columns": {"batch": "..."}})
+            raise InputError(row.head.grid.header[-1], cause, remedy, {"columns": {"batch": "..."}})
         if not self.batch_id or not row["reference"]:
             cause = f"the movement has no {'reference' if self.batch_id else 'batch'}"
             raise InputError(row.line, cause, f"Complete the row; {_IF_A_TOTAL}")
@@ -62,7 +62,7 @@ class Detail(Struct):
         return self.batches.get(identity(bare), written)
 
     def _quantities(self, row: Row) -> list[tuple[Kind, Decimal]]:
-        if row.table.grid.layout is DETAIL:
+        if row.head.grid.layout is DETAIL:
             return [(_kind(row, self.pin, self.receipt), self.figures.quantity(row, "quantity"))]
         filled = {kind: self.figures.quantity(row, name) for name, kind in KIND_COLUMNS.items() if row[name]}
         if not any(filled.values()) and len(filled) != 1:

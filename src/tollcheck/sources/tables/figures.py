@@ -14,7 +14,7 @@ from tollcheck.core.quantities import UNITS, ZERO, fits, plain, unit_of, values_
 from tollcheck.core.records import Measure
 from tollcheck.sources.formats.cells import Flawed, Stored
 from tollcheck.sources.tables.headers import words_of
-from tollcheck.sources.tables.table import Row, Table
+from tollcheck.sources.tables.table import Head, Row
 
 _FIGURE = re.compile(r"([-−–(+]?) ?(\d(?:[\d.,'’\s]*\d)?) ?([-)]?)\s*(%|[^\W\d_]*)\.?[*†]*")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?E[-+]\d\d", re.I | re.ASCII)
@@ -63,7 +63,6 @@ class Figures:
     def __init__(self, cells: Iterable[tuple[Row, str]], semicolons: bool, measure: Measure, pinned: str = "") -> None:
         self._measure = measure
         self._units = _known_units(measure.unit, tuple(measure.conversions))
-        self._headed: dict[tuple[int, str], str] = {}
         shown: dict[str, tuple[Row, str]] = {}
         rows: dict[int, Row] = {}
         for row, cell in cells:
@@ -112,13 +111,13 @@ class Figures:
             cause = f'{name} is "{row[name][:40]}", which is not a figure in a known unit'
             raise InputError(row.line, cause, "Correct the figure, or give the unit's factor under [conversions].")
         own = written or row.get("unit")
-        return value, (own and unit_of(own)) or self._headed.get((id(row.table), name)) or self._head(row.table, name)
+        return value, (own and unit_of(own)) or row.head.units.get(name) or self._unit_over(row.head, name)
 
-    def _head(self, table: Table[Any], name: str) -> str:
+    def _unit_over(self, head: Head[Any], name: str) -> str:
         """A column's unit, which is kept for its other cells."""
-        column = table.grid.columns[table.columns[name]]
-        headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(table.grid.unit)
-        return self._headed.setdefault((id(table), name), headed or self._measure.unit)
+        column = head.column(name)
+        headed = self.unit_in(column.heading) or self.unit_in(column.over) or self.unit_in(head.grid.unit)
+        return head.units.setdefault(name, headed or self._measure.unit)
 
     def unit_in(self, heading: str) -> str:
         return _unit_in(heading, self._units, self._measure.unit) if heading else ""
@@ -127,7 +126,7 @@ class Figures:
         """A cell's figure in the contract unit."""
         text, measure = row[name], self._measure
         is_bare = type(text) is str and text.isdigit() and text.isascii() and len(text) <= MAX_DIGITS
-        if is_bare and "unit" not in row and self._headed.get((id(row.table), name)) == measure.unit:
+        if is_bare and "unit" not in row and row.head.units.get(name) == measure.unit:
             return Decimal(text)
         value, unit = self.with_unit(row, name)
         if unit != measure.unit and value:

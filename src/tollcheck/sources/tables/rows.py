@@ -64,7 +64,7 @@ def _table(grid: Grid[Shape]) -> Table[Shape]:
     table = Table(
         grid, {name: index for name in grid.fields if (index := _column(grid, name)) is not None}, grid.layout.figures
     )
-    rows = [table.row(record) for record in grid.records]
+    rows = table.as_rows(grid.records)
     known = _Known(rows, grid.layout)
     header = tuple([line.text for line in grid.header])
     sound = _sound_looks(grid.layout, header, grid.separator, tuple(table.columns.items()))

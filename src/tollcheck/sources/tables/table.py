@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from tollcheck.core.places import Line
 from tollcheck.core.results import TableSeen
 from tollcheck.sources.tables.grids import Grid, Layout, Record
+from tollcheck.sources.tables.headers import Column
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|page|batch|lot|job|run|period|month|day|daily|week|running)[- ]?)?totals?(?![\w-])|sum\b(?!-)"
@@ -23,14 +24,26 @@ _TOTAL = re.compile(
 class Row(dict[str, str]):
     """A row's cells by field. A field with no column is empty."""
 
-    __slots__ = ("cells", "line", "table")
+    __slots__ = ("cells", "head", "line")
 
     line: Line
     cells: list[str]
-    table: "Table[Any]"
+    head: "Head[Any]"
 
     def __missing__(self, name: str) -> str:
         return ""
+
+
+class Head(Struct, Generic[Layout]):
+    """What a row knows of its table: not the other rows, so that all are freed at once. `units` are the columns'."""
+
+    grid: Grid[Layout]
+    columns: dict[str, int]
+    passed: list[tuple[Line, str]]
+    units: dict[str, str] = field(default_factory=dict)
+
+    def column(self, name: str) -> Column:
+        return self.grid.columns[self.columns[name]]
 
 
 class Table(Struct, Generic[Layout]):
@@ -49,13 +62,17 @@ class Table(Struct, Generic[Layout]):
     def heading(self, name: str) -> str:
         return self.grid.columns[self.columns[name]].heading
 
-    def row(self, record: Record) -> Row:
-        cells, row = record.cells, Row()
-        for name, at in self.columns.items():
-            cell = cells[at] if at < len(cells) else ""
-            row[name] = cell if type(cell) is str or name in self.figures else str(cell)
-        row.line, row.cells, row.table = record.line, record.cells, self
-        return row
+    def as_rows(self, records: Iterable[Record]) -> list[Row]:
+        rows, head, columns = [], Head(self.grid, self.columns, self.passed), list(self.columns.items())
+        for record in records:
+            cells, row = record.cells, Row()
+            count = len(cells)
+            for name, at in columns:
+                cell = cells[at] if at < count else ""
+                row[name] = cell if type(cell) is str or name in self.figures else str(cell)
+            row.line, row.cells, row.head = record.line, cells, head
+            rows.append(row)
+        return rows
 
     def seen(self, decimal: str) -> TableSeen:
         columns = {name: self.heading(name) for name in sorted(self.columns, key=self.columns.__getitem__)}
