@@ -16,6 +16,8 @@ _ALARMS = "cancel withdraw hedge illegible wrong unweighed struck deduct oversta
 _RISKS = f"{_ALARMS} open negation extra including less more refuse"
 _LABELS = f"{QUANTITY_WORDS} weighing material moved numbered ordinal unit_label ticket carried container carrier"
 _FREE_TEXT = "remark remarks comment comments nb memo note notes status condition information info observations"
+_FREE_TEXT += " method basis source"
+_DONE = "shipped collected despatched dispatched sent delivered weighed loaded"
 
 # How sure the witness must be before it holds a note. A form is mostly names and labels, and a remark is not.
 _A_REMARK, _A_PHRASE, _BESIDE_THE_POINT, _A_NAME, _A_BURIED_CLAUSE = 0.5, 0.7, 0.85, 0.9, 0.93
@@ -24,7 +26,7 @@ _A_REMARK, _A_PHRASE, _BESIDE_THE_POINT, _A_NAME, _A_BURIED_CLAUSE = 0.5, 0.7, 0
 def unless_harmless(remark: Remark) -> Event | None:
     if remark.has_weight:
         return None
-    if _speaks_of_other_goods(remark):
+    if _speaks_of_other_goods(remark) or _is_marked_as_not_done(remark):
         return remark.does(Act.DOUBT, Reason.UNEXPLAINED_REMARK)
     if _is_part_of_the_form(remark):
         return None
@@ -44,7 +46,9 @@ def _is_part_of_the_form(remark: Remark) -> bool:
     if is_about_pages(sentence) and not remark.has(f"{_ALARMS} including refuse"):
         return True
     labels = f"{_LABELS} including" if sentence.figures else _LABELS
-    if all(token.has(labels) or token.word in UNITS for token in remark.words) and not remark.has(f"{_ALARMS} extra"):
+    if all(token.has(labels) or token.word in UNITS for token in remark.words) and not remark.has(
+        f"{_ALARMS} extra warning"
+    ):
         return True
     is_aside = bool(sentence.weights) and all(each.role in NOT_MATERIAL for each in sentence.weights)
     return is_aside and not remark.cue("including") and not remark.has("open wrong cancel partial")
@@ -62,6 +66,13 @@ def _speaks_of_other_goods(remark: Remark) -> bool:
     if says(remark.tokens, "and_all") and remark.has(PACKING_WORDS) and not remark.has("gross"):
         return bool(rows)
     return bool(rows) and says(remark.tokens, "of_the_same") and (bool(sentence.figures) or remark.has("container"))
+
+
+def _is_marked_as_not_done(remark: Remark) -> bool:
+    """As by `Shipped: No`, on a line of its own."""
+    label, *rest = remark.sentence.tokens
+    is_a_field = bool(rest) and (rest[0].opens_cell or rest[0].says(": ?"))
+    return label.says(_DONE) and is_a_field and [each.word for each in rest if not each.says(": ?")] in (["no"], ["n"])
 
 
 def _is_field(remark: Remark) -> bool:
@@ -135,7 +146,10 @@ def _is_a_plain_warning(remark: Remark, said: list[Token]) -> bool:
         if cue in said and (has(subject, QUANTITY_WORDS) or (cue.has("unweighed") and not subject)):
             return True
     is_alone = len(words) == 1 or (len(words) == 2 and len(words[1].word) < 4 and words[1].is_unknown)
-    return is_alone and words[0].has("warning")
+    is_a_label = words[0].says("draft planned rejected") and not all(
+        each.is_word or each.says(": . ( ) - !") for each in remark.sentence.tokens
+    )
+    return is_alone and words[0].has("warning") and not is_a_label
 
 
 def _may_bear(remark: Remark) -> bool:

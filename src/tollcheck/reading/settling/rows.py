@@ -56,9 +56,7 @@ def _open_alike(one: Figure, other: Figure) -> bool:
 def are_same_kind_of_row(one: Figure, other: Figure) -> bool:
     """The strict test: one column, or lines that open with the same two words, after any row number."""
     if one.token.heading and other.token.heading:
-        return (
-            one.passage is not other.passage and _share_a_column(one, other) and _is_a_check(one) == _is_a_check(other)
-        )
+        return one.passage is not other.passage and _share_a_column(one, other) and not _is_either_no_row(one, other)
     if not _are_described_lines(one, other):
         return False
     if _are_numbered(one, other):
@@ -75,12 +73,21 @@ def _is_a_check(row: Figure) -> bool:
     return all(token.has(signs) or token.says("check checked :") for token in label)
 
 
+def _is_either_no_row(one: Figure, other: Figure) -> bool:
+    """Whether one of two in a column only checks the other, or is a field of the form that stands under the table."""
+    short, full = sorted((one, other), key=lambda each: len(cells_of(each.sentence.tokens)))
+    label, *values = cells_of(short.sentence.tokens)
+    is_short = len(values) == 1 and len(cells_of(full.sentence.tokens)) > 2
+    is_a_field = is_short and (short.is_bare != full.is_bare or has(label, "weight quantity net"))
+    return is_a_field or _is_a_check(one) != _is_a_check(other)
+
+
 def are_parallel(one: Figure, other: Figure) -> bool:
     if one.passage is other.passage:
         return _are_listed_on_one_line(one, other)
     if one.token.heading and other.token.heading:
         is_one_the_net = [each.sentence.tokens[0].has("net") for each in (one, other)].count(True) == 1
-        return _share_a_column(one, other) and not is_one_the_net and _is_a_check(one) == _is_a_check(other)
+        return _share_a_column(one, other) and not is_one_the_net and not _is_either_no_row(one, other)
     if not _are_described_lines(one, other):
         return not (one.sentence.is_prose or other.sentence.is_prose) and _are_two_drafts(one, other)
     words, starts = [*_description(one), *_description(other)], [each.sentence.tokens[0] for each in (one, other)]

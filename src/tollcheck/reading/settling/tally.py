@@ -1,5 +1,6 @@
 """Work a quantity out from the printed figures alone. Sums confirm a figure's role, and never give it one."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -16,6 +17,7 @@ from tollcheck.reading.settling.namesakes import check_no_goods_set_aside
 from tollcheck.reading.settling.rows import are_listed_together, are_parallel, are_same_kind_of_row, is_packing_row
 from tollcheck.reading.settling.sums import disagreement, is_explained, partial_sums, sum_of, unexplained
 from tollcheck.reading.settling.weighings import worked_nets
+from tollcheck.reading.tokens import says
 
 
 class Tally(Struct, frozen=True):
@@ -65,6 +67,7 @@ def tally(printed: Sequence[Figure], measure: Measure) -> Tally:
     _check_is_no_gross(result, weights)
     _check_carried(result, weights)
     _check_products(result)
+    _check_not_multiplied(result)
     return result
 
 
@@ -184,3 +187,16 @@ def _check_products(result: Tally) -> None:
                 and count.value * each.value != row.value
             ):
                 raise disagreement([row], "the packages make", count.value * each.value, row.value)
+
+
+def _check_not_multiplied(result: Tally) -> None:
+    """In `1500 kg x3` and `3 loads of 1500 kg` the weight may be that of one."""
+    for row in (each for each in result.rows if len(each.sentence.weights) == 1 and not each.token.heading):
+        before = row.sentence.tokens[max(0, row.first - 3) : row.first]
+        after = [token for token in row.sentence.tokens[row.last + 1 : row.last + 4] if not token.says("( net")]
+        is_times = len(after) > 1 and after[0].word == "x" and after[1].is_number and after[1].digits != "1"
+        is_times = is_times or any(re.fullmatch(r"x\d\d?", token.word) for token in after[:1])
+        is_each_of = says(after[:1], "twice") or (says(after[:1], "on in") and says(after[1:2], "each both"))
+        is_several = len(before) == 3 and before[0].is_number and before[1].says("loads lots trips deliveries drops")
+        if is_times or is_each_of or (is_several and before[2].word == "of"):
+            raise unexplained([row], "it may be the weight of one of several")
