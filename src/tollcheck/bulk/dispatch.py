@@ -6,6 +6,7 @@ of their own.
 """
 
 import gc
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from tollcheck.core.errors import InputError
 from tollcheck.core.quantities import exact
 from tollcheck.core.records import Paperwork
 from tollcheck.pipeline import Loader
+from tollcheck.reading import replay
 from tollcheck.workers import Result, Workers, cores, scans_go_to
 from tollcheck.workers.processes import Processes
 
@@ -23,13 +25,15 @@ Close = Callable[[Iterable[Loader]], Result]
 
 _MOST_OPEN_FOR_A_CLUSTER = 32
 _workers_loaders: list[Loader] = []
+_heard: list[bytes] = []
 
 
 class Dispatch:
-    """A task is the indices of some loaders."""
+    """A task is the indices of some loaders. Local workers pass on the shapes of notes that they have learnt."""
 
     def __init__(self, loaders: Sequence[Loader], workers: Workers, lanes: ThreadPoolExecutor, is_local: bool) -> None:
         self._loaders, self._workers, self._lanes, self._is_local = loaders, workers, lanes, is_local
+        self._news: deque[bytes] = deque(maxlen=2 * workers.size)
 
     def each(self, close: Close[Result], tasks: Iterable[Sequence[int]]) -> Iterator[tuple[Sequence[int], Result]]:
         """Each task with its result, as soon as that is there."""
@@ -45,7 +49,9 @@ class Dispatch:
     def _run(self, close: Close[Result], task: Sequence[int]) -> Result:
         if self._is_local:
             with suppress(_HasScans):
-                return self._workers.call(partial(_open_and_close, close), task)
+                result, news = self._workers.call(partial(_open_and_close, close, list(self._news.copy())), task)
+                self._news.append(news)
+                return result
         return self._workers.call(close, self.here(lambda loaders: list(map(_loaded, loaders)), task))
 
 
@@ -83,9 +89,13 @@ def _prepare(loaders: Sequence[Loader], thresholds: tuple[int, int, int]) -> Non
     gc.freeze()
 
 
-def _open_and_close(close: Close[Result], task: Sequence[int]) -> Result:
+def _open_and_close(close: Close[Result], news: Sequence[bytes], task: Sequence[int]) -> tuple[Result, bytes]:
+    for each in (each for each in news if each and each not in _heard):
+        replay.learn(each)
     with scans_go_to(_HandBack(1)):
-        return close([_workers_loaders[index] for index in task])
+        result = close([_workers_loaders[index] for index in task])
+    _heard[:] = [*news, replay.take_news()]
+    return result, _heard[-1]
 
 
 class _HasScans(BaseException):

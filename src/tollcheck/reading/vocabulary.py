@@ -26,12 +26,13 @@ _WORDS = re.compile(r"\+/-|n[°º]|°c|[^\W_]+(?:'[^\W_]+)*|[^\s-]")
 class Vocabulary(Struct, frozen=True, eq=False):
     """`starts` holds every beginning of a phrase, so that a search knows when to stop.
 
-    `numbered` are those that go on with digits.
+    `numbered` are those that go on with digits, and `site` is what a site has added.
     """
 
     tags: Mapping[str, frozenset[str]]
     starts: frozenset[str]
     numbered: frozenset[str]
+    site: tuple[tuple[str, tuple[str, ...]], ...]
 
 
 def vocabulary(site: Mapping[str, tuple[str, ...]] | None = None) -> Vocabulary:
@@ -58,7 +59,7 @@ def _build(site: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
     beginnings = [(" ".join(each[:at]), each[at]) for each in map(str.split, tags) for at in range(1, len(each))]
     numbered = {start for start, following in beginnings if not following.isalpha() and re.search(r"\d", following)}
     tagged = {phrase: frozenset(found) for phrase, found in tags.items()}
-    return Vocabulary(tagged, frozenset(start for start, _ in beginnings), frozenset(numbered))
+    return Vocabulary(tagged, frozenset(start for start, _ in beginnings), frozenset(numbered), site)
 
 
 def _forms(entry: str) -> Iterator[str]:

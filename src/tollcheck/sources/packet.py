@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import attrgetter
 from pathlib import Path
 
 from tollcheck.core.dates import period_in
@@ -30,6 +29,7 @@ _HEADINGS = {
     "PROCESSOR NOTES": _PROSE,
 }
 _HEADING = re.compile(rf"(\s*+)(?a:({'|'.join(_HEADINGS)}))(.*)", re.I)
+_OPENINGS = {spelt(each[:2]) for each in _HEADINGS for spelt in (str.upper, str.lower, str.title)}
 _LABEL = re.compile(r"(?:^|\s\s|\t)\s?(statement period|material|principal|processor|contract unit):", re.I)
 _VALUE = re.compile(r"\s*(\S+(?: \S+)*)")
 _TITLE_WITHIN_BYTES = 16_384
@@ -92,8 +92,8 @@ def _sections(lines: Sequence[Line]) -> dict[int, Sequence[Line]]:
     """The lines under each heading. Sections only go forward, so the processor's prose cannot open another."""
     sections: dict[int, Sequence[Line]] = {}
     current, start = _HEAD, 0
-    for position, found in enumerate(map(_HEADING.match, map(attrgetter("text"), lines))):
-        if found and (opened := _HEADINGS[found[2].upper()]) > current:
+    for position in [at for at, line in enumerate(lines) if line.text.lstrip()[:2] in _OPENINGS]:
+        if (found := _HEADING.match(lines[position].text)) and (opened := _HEADINGS[found[2].upper()]) > current:
             is_a_remark = current == _NOTES and found[1] and found[3].strip()
             if not is_a_remark:
                 sections[current] = lines[start:position]

@@ -5,6 +5,8 @@ the same shape, for which each of them comes out the same, would lead the reader
 arithmetic is done again. Every other note goes to the reader.
 """
 
+import pickle
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any, overload
@@ -31,12 +33,27 @@ _FAILURES_ALLOWED = 2
 class _Shape(Struct):
     """The ways that the reader has taken through notes of one shape, and how often one could not be kept."""
 
+    key: Hashable
     ways: list[Recording]
     failures: int = 0
 
 
-_shapes: Remembered[Hashable, _Shape] = Remembered(lambda _: _Shape([]), cost=2000)
+_shapes: Remembered[Hashable, _Shape] = Remembered(lambda key: _Shape(key, []), cost=2000)
 _by_setting: dict[Hashable, Remembered[str, _Shape]] = {}
+_news: deque[tuple[Hashable, Recording]] = deque(maxlen=500)
+
+
+def take_news() -> bytes:
+    """The latest recordings, for other processes of the same run to `learn`. It is empty if there are none."""
+    news = pickle.dumps(list(_news)) if _news else b""
+    _news.clear()
+    return news
+
+
+def learn(news: bytes) -> None:
+    for key, way in pickle.loads(news):
+        if not (ways := _shapes[key].ways):
+            ways.append(way)
 
 
 class Replayer:
@@ -76,6 +93,7 @@ class Replayer:
         except (Unrepeatable, TypeError, AttributeError, LookupError, ValueError, ArithmeticError, StopIteration):
             shape.failures += 1
             return None
+        _news.append((shape.key, shape.ways[-1]))
         return shape.ways[-1]
 
 
@@ -89,7 +107,7 @@ def _is_plain(filed: Filed) -> bool:
 
 def _measuring(setting: Setting) -> tuple[Hashable, ...]:
     measure = setting.measure
-    return setting.words, measure.unit, measure.decimals, *measure.conversions.items()
+    return setting.words.site, measure.unit, measure.decimals, *measure.conversions.items()
 
 
 def _shape_in(setting: Setting, shape: str) -> _Shape:

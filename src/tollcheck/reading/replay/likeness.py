@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import combinations
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tollcheck.core.dates import MONTH, dates_of
 from tollcheck.reading.paper import Setting
@@ -56,8 +56,8 @@ class Likeness:
         fixed -= {at for each in (*free, *dates) for at in range(each.start, each.end)}
         runs = [(each.start, run) for each in free for run in _FIRST_DIGITS.finditer(each.token.text)]
         fixed |= {start + at for start, run in runs for at in range(*run.span(1))}
-        self._fixed = picker(sorted(fixed))
-        self._leading = picker([start + run.start(2) for start, run in runs if run[2]])
+        self._fixed = _picker(sorted(fixed))
+        self._leading = _picker([start + run.start(2) for start, run in runs if run[2]])
         self._digits = self._fixed(text)
         compared = [each for each in tokens if each.token.is_compared or each in dates]
         self._pairs = list(_pairs(text, compared, [*free, *dates]))
@@ -92,9 +92,9 @@ class Likeness:
         return True
 
 
-def picker(places: Sequence[int] | Sequence[slice]) -> Callable[[Sequence[Any]], Sequence[Any]]:
-    """Takes what stands at the places from a sequence, in one call."""
-    return itemgetter(*places) if len(places) > 1 else (lambda each: (each[places[0]],)) if places else lambda _: ()
+def _picker(places: Sequence[int]) -> Callable[[str], Sequence[str]]:
+    """Takes the characters at the places from a text, in one call."""
+    return itemgetter(*places) if places else itemgetter(slice(0))
 
 
 def _free_dates(tokens: Sequence[Placed]) -> list[Placed]:
