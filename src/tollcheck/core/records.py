@@ -152,10 +152,13 @@ class Pin(Struct, frozen=True):
     locations: tuple[str, ...] = ()
 
 
+_NO_PIN = Pin()
+
+
 def pin_for(pins: Mapping[str, Pin], file: str) -> Pin:
     """The pin whose key is the longest ending of the file's path. A * in a key stands for any text."""
     if not pins:
-        return Pin()
+        return _NO_PIN
     path = PurePath(file.casefold())
     keys = [
         key for key in pins if key.strip("./") and path.match(key.casefold().replace("\\", "/").replace("[", "[[]"))

@@ -107,12 +107,13 @@ def _may_be_in(period: Period, dates: Sequence[date]) -> bool:
 
 def _shared_tickets(batches: Sequence[Batch]) -> Iterator[Observation]:
     notes = [movement.note for batch in batches for movement in batch.movements if movement.note]
-    printed = [(identity(ticket[0]), note.ref, ticket) for note in notes for ticket in note.particulars.tickets]
-    if len({number for number, _, _ in printed}) == len(printed):
+    numbers = [number.lstrip("0").casefold() for note in notes for number, _ in note.particulars.tickets]
+    if len(set(numbers)) == len(numbers):
         return
     uses: dict[str, dict[str, tuple[str, Line]]] = defaultdict(dict)
-    for number, ref, ticket in printed:
-        uses[number].setdefault(ref, ticket)
+    for note in notes:
+        for ticket in note.particulars.tickets:
+            uses[identity(ticket[0])].setdefault(note.ref, ticket)
     for by_ref in uses.values():
         if len(by_ref) > 1:
             tickets, lines = zip(*by_ref.values(), strict=True)

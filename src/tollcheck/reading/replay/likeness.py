@@ -67,11 +67,9 @@ class Likeness:
         self._batches = [(span, unit, bool(name)) for span, unit, name in _names(text, setting.batches)]
 
     def holds_for(self, text: str, ref: str, setting: Setting) -> bool:
-        if (
-            self._fixed(text) != self._digits
-            or "0" in self._leading(text)
-            or (ref in setting.refs) is not self._is_booked
-        ):
+        if self._fixed(text) != self._digits or "0" in self._leading(text):
+            return False
+        if (ref in setting.refs) is not self._is_booked:
             return False
         for span in self._own:
             if text[span] != ref:

@@ -28,7 +28,8 @@ class StatementFile:
     ) -> None:
         self.lines, self.pin = lines, pin
         self.tables = find_tables(lines, shapes, pin)
-        cells = [(row, row[name]) for each in self.tables for row in each.rows for name in each.figures if name in row]
+        named = [(each.rows, [name for name in each.figures if name in each.columns]) for each in self.tables]
+        cells = [(row, row[name]) for rows, names in named for row in rows for name in names]
         self.figures = Figures(cells, any(each.grid.separator == ";" for each in self.tables), measure, pin.decimal)
         if self.figures.mixed:
             raise self.figures.mixed

@@ -13,6 +13,7 @@ from tollcheck.sources.tables.figures import Figures
 from tollcheck.sources.tables.table import Row
 
 STOCK = ("opening", "closing")
+_DIGIT = re.compile(r"\d")
 _FIGURES = ("provided", "consumed", "returned", "loss", "output")
 # Were an empty one of these not 0, the balance would not close.
 _MAY_BE_EMPTY = ("returned", "loss", *STOCK)
@@ -64,7 +65,7 @@ def _closes_unsigned(values: dict[str, Decimal]) -> bool:
 
 def _is_their_total(row: Row, above: Sequence[Row], sums: Sums, figures: Figures) -> bool:
     """Whether a row with no batch, or with a word in another language in its place, adds up the rows above."""
-    if re.search(r"\d", row["batch"]) or row["material"] or len(above) < 1 + bool(row["batch"]):
+    if _DIGIT.search(row["batch"]) or row["material"] or len(above) < 1 + bool(row["batch"]):
         return False
     for each in above[sums.of_all.rows :]:
         sums.add(each["batch"], _numbers(each, figures))

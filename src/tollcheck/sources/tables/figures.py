@@ -126,7 +126,11 @@ class Figures:
         """A cell's figure in the contract unit."""
         text, measure = row[name], self._measure
         is_bare = type(text) is str and text.isdigit() and text.isascii() and len(text) <= MAX_DIGITS
-        if is_bare and "unit" not in row and row.head.units.get(name) == measure.unit:
+        if (
+            is_bare
+            and "unit" not in row
+            and (row.head.units.get(name) or self._unit_over(row.head, name)) == measure.unit
+        ):
             return Decimal(text)
         value, unit = self.with_unit(row, name)
         if unit != measure.unit and value:

@@ -14,7 +14,6 @@ from tollcheck.sources.tables.headers import (
     Column,
     columns_of,
     count_figures,
-    may_be_in_header,
     readings,
 )
 from tollcheck.sources.tables.looks import Look, look_of
@@ -133,7 +132,7 @@ def _grid_at(
     if first.text.count('"') % 2 and not first.sheet and (grid := _with_wrapped_headings(lines, position, recognise)):
         return grid
     near = [each for each in lines[position : position + _TALLEST_HEADER] if each.sheet == first.sheet]
-    if not any(hint.search(each.text) for each in near):
+    if not any(map(hint.search, [each.text for each in near])):
         return None
     for separator in look_of(first).header_separators:
         block = [first, *takewhile(partial(_goes_on, separator=separator), near[1:])]
@@ -160,14 +159,15 @@ def _with_wrapped_headings(lines: Sequence[Line], position: int, recognise: Reco
 
 
 def _goes_on(line: Line, separator: str) -> bool:
-    return not look_of(line).has_digit and may_be_in_header(line, separator)
+    look = look_of(line)
+    return not look.has_digit and separator in look.header_separators
 
 
 def _headed_by(header: Sequence[Line], separator: str, recognise: Recogniser[Layout]) -> Grid[Layout] | None:
     columns = columns_of(header, separator)
     found = filter(None, map(recognise, readings(columns)))
     grids = [Grid(layout, fields, header, separator, columns) for layout, fields in found]
-    return min(grids, key=lambda grid: not grid.is_plain, default=None)
+    return grids[0] if len(grids) == 1 else min(grids, key=lambda grid: not grid.is_plain, default=None)
 
 
 def _add_units_above(grid: Grid[Layout], above: Sequence[Line]) -> None:

@@ -28,8 +28,12 @@ def find_tables(lines: Sequence[Line], shapes: Sequence[Shape], pin: Pin) -> lis
     def recognise(headings: list[str]) -> tuple[Shape, Fields] | None:
         return _recognised(tuple(headings), tuple(shapes), pinned)
 
-    hint = re.compile("|".join([_HINT, *(re.escape(heading.split(" ")[0]) for _, heading in pinned)]), re.I)
-    return [_table(grid) for grid in find_grids(lines, recognise, hint)]
+    return [_table(grid) for grid in find_grids(lines, recognise, _hint(pinned))]
+
+
+@lru_cache(maxsize=64)
+def _hint(pinned: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
+    return re.compile("|".join([_HINT, *(re.escape(heading.split(" ")[0]) for _, heading in pinned)]), re.I)
 
 
 @lru_cache(maxsize=256)
