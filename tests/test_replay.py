@@ -111,3 +111,16 @@ def test_other_bookings_and_names_are_not_taken_for_the_same():
 def test_the_working_travels_between_processes():
     [(again, read)] = both_ways(["Despatch note DN-4410\nNet 4500 kg"])
     assert pickle.loads(pickle.dumps(again)).steps == read.steps != ()
+
+
+def test_another_process_can_learn_a_shape(monkeypatch):
+    note = "Stores issue {}\nNet weight {} kg"
+    both_ways([note.format("DN-4410", "4,500")])
+    news = replay.take_news()
+    replay._shapes.clear()
+    replay._by_setting.clear()
+    replay.learn(news)
+    monkeypatch.setattr(replay, "read_sheets", None)
+    monkeypatch.setattr(replay, "read_note", None)
+    [(again, _)] = both_ways([note.format("DN-4522", "3,875")], "DN-4522")
+    assert (again.reading.quantity, replay.take_news()) == (3875, b"")
