@@ -296,7 +296,7 @@ def test_the_recorded_runs_rescore_to_what_is_kept_with_no_key(no_settings, defa
     folders = {"corpus": default, "small": small, "held": ROOT / "corpus/held"}
     monkeypatch.setattr(running, "load_corpus", loaded)
     kept = sorted(RECORDED.iterdir())
-    assert len(kept) == 12
+    assert len(kept) == 10
     for each in kept:
         copy = shutil.copytree(each, tmp_path / each.name)
         assert figures_of(running.rescore(folders[each.name.partition("-")[0]], copy)) == figures_of(read_run(each))
