@@ -115,7 +115,9 @@ def test_the_label_check_finds_a_planted_disagreement_and_no_other(default):
 
 def test_a_corpus_is_rebuilt_from_its_seed_and_never_over_other_files(run, tmp_path, default):
     assert run("eval", "corpus", tmp_path, "--times", 2).exit_code == 0
-    assert (len(keys_of(tmp_path)), keys_of(tmp_path)[:58]) == (116, keys_of(default))
+    provided = [[key["batches"][0]["provided_kg"] for key in keys_of(each)] for each in (tmp_path, default)]
+    assert (len(provided[0]), provided[0][:58]) == (116, provided[1])
+    assert len({len(batch["batch_id"]) for key in keys_of(tmp_path) for batch in key["batches"]}) == 1
     refused = run("eval", "corpus", tmp_path, "--seed", 2)
     assert (refused.exit_code, len(keys_of(tmp_path))) == (3, 116)
 
