@@ -110,3 +110,7 @@ class Note(Struct, frozen=True, gc=False):
     dry: Settled | Held | None = None
     accepted: Settled | Held | None = None
     rejects: Settled | None = None
+
+    @property
+    def is_cancelled(self) -> bool:
+        return isinstance(self.reading, Settled) and self.reading.cancelled

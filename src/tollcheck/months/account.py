@@ -7,7 +7,7 @@ from itertools import islice, tee, zip_longest
 from msgspec.structs import replace
 
 from tollcheck.core.identifiers import identity
-from tollcheck.core.readings import Note, Settled
+from tollcheck.core.readings import Note
 from tollcheck.core.records import Statement
 from tollcheck.core.results import Batch, Movement, NotBooked, StatementResult, Status, Transit
 from tollcheck.months.month import Month, Review
@@ -117,12 +117,8 @@ class Account:
         notes = {**awaited, **month.read.notes}
         for ref in sorted(notes.keys() - month.booked):
             note = notes[ref]
-            if (options.has_cut_off and ref in self._first_booked) or _is_cancelled(note):
+            if (options.has_cut_off and ref in self._first_booked) or note.is_cancelled:
                 continue
             is_late = periods.is_in_transit(note, statement.period, options.transit_days)
             transit = Transit.OVERDUE if ref in awaited else Transit.IN_TRANSIT if is_late else None
             yield NotBooked(note, transit, self._lent_to[month].get(ref, ""))
-
-
-def _is_cancelled(note: Note) -> bool:
-    return isinstance(note.reading, Settled) and note.reading.cancelled

@@ -31,15 +31,11 @@ def read_note(filed: Filed, setting: Setting) -> Note:
     versions = [read_note(each, setting) for each in filed.successors]
     lines = (*own, *(line for each in versions for line in each.lines))
     weighed = [sheet for sheet in filed.sheets if has_weight(sheet.lines) and not sheet.borrowed]
-    if len(versions) > 1 or (len(weighed) > 1 and not _is_cancelled(_read_version(filed, setting))):
+    if len(versions) > 1 or (len(weighed) > 1 and not _read_version(filed, setting).is_cancelled):
         figures = tuple(each.reading.quantity for each in versions if isinstance(each.reading, Settled))
         return Note(filed.ref, lines, Held(Reason.TWO_NOTES, tuple(each.lines[0] for each in versions), figures))
     replaced = (Step(line, False, f"replaced by {versions[0].ref}", "C-2") for line in own if has_weight([line]))
     return replace(versions[0], ref=filed.ref, lines=lines, steps=(*replaced, *versions[0].steps))
-
-
-def _is_cancelled(note: Note) -> bool:
-    return isinstance(note.reading, Settled) and note.reading.cancelled
 
 
 def _read_version(filed: Filed, setting: Setting) -> Note:
